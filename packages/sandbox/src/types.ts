@@ -1,0 +1,132 @@
+export type BackendName = "docker" | "bubblewrap" | "kubernetes" | "host";
+
+export interface Mount {
+  /** A folder on the worker. */
+  source: string;
+  /** Where it appears inside, such as `/workspace`. */
+  target: string;
+  readOnly: boolean;
+}
+
+export interface Limits {
+  memoryMb: number;
+  cpus: number;
+  processes: number;
+}
+
+export type Network =
+  | { mode: "none" }
+  | { mode: "full" }
+  | {
+      mode: "allowlist";
+      /** Host names, `*.example.com` patterns, each with an optional `:port`. */
+      hosts: string[];
+      /** Hosts that may resolve to a private address. */
+      privateHosts?: string[];
+      onRefused?: (refusal: { host: string; port: number; reason: string }) => void;
+    };
+
+export interface Service {
+  name: string;
+  image: string;
+  env: Record<string, string>;
+  /** Runs in the service's own container until it succeeds. */
+  healthCheck?: string;
+}
+
+export interface RegistryLogin {
+  registry: string;
+  username: string;
+  password: string;
+}
+
+export interface SandboxSpec {
+  mounts: Mount[];
+  network: Network;
+  image?: string;
+  env?: Record<string, string>;
+  limits?: Partial<Limits>;
+  /** Started beside the sandbox and reached on `localhost`. */
+  services?: Service[];
+  /** A subagent joins its parent's network, to reach the same services. */
+  parent?: Sandbox;
+  registryLogins?: RegistryLogin[];
+  /** PEM text that programs inside should trust. */
+  caCertificate?: string;
+  /** Image pulls and builds. */
+  onProgress?: (text: string) => void;
+  signal?: AbortSignal;
+}
+
+export interface ExecOptions {
+  /** Absolute, or relative to the workspace, which is the default. */
+  cwd?: string;
+  env?: Record<string, string>;
+  /** Without it, stdin is empty. */
+  stdin?: Uint8Array | string;
+  timeoutMs?: number;
+  signal?: AbortSignal;
+  /** Sends stderr into stdout, in the order written. */
+  mergeStderr?: boolean;
+  /** Of a longer stream, the first and last half of this many bytes come back. */
+  maxOutputBytes?: number;
+  onOutput?: (chunk: Buffer) => void;
+}
+
+export interface ExecResult {
+  /** Null when the command was killed. */
+  exitCode: number | null;
+  ended: "exited" | "timeout" | "aborted";
+  stdout: Buffer;
+  stderr: Buffer;
+  /** Set when stdout was cut: `stdout` is then `headBytes` of head, followed by the tail. */
+  overflow?: { totalBytes: number; headBytes: number; path: string };
+}
+
+export interface BackgroundCommand {
+  /** The file inside the sandbox that collects its output. */
+  outputPath: string;
+  finished: Promise<ExecResult>;
+  kill(): Promise<void>;
+}
+
+/** A long-lived program with two-way pipes, such as an MCP server. */
+export interface PipedProcess {
+  write(data: Uint8Array | string): Promise<void>;
+  onData(listener: (chunk: Buffer) => void): void;
+  finished: Promise<{ exitCode: number | null; stderr: string }>;
+  kill(): Promise<void>;
+}
+
+export interface FileInfo {
+  /** Symlinks are followed; a broken one counts as missing. */
+  kind: "file" | "directory" | "other";
+  size: number;
+}
+
+/** Every method rejects with `SandboxDiedError` once the sandbox is gone. */
+export interface Sandbox {
+  readonly backend: BackendName;
+  readonly alive: boolean;
+  /** What commands must call a mount's target. Only the `host` backend changes it. */
+  pathOf(target: string): string;
+  exec(command: string, options?: ExecOptions): Promise<ExecResult>;
+  start(command: string, options?: ExecOptions): Promise<BackgroundCommand>;
+  openProcess(command: string, options?: Pick<ExecOptions, "cwd" | "env">): Promise<PipedProcess>;
+  /** Paths are absolute or relative to the workspace. Null when there is no such file. */
+  readFile(path: string, range?: { offset?: number; maxBytes?: number }): Promise<Buffer | null>;
+  /** Makes missing folders, and keeps the mode of a file that exists. */
+  writeFile(path: string, data: Uint8Array | string): Promise<void>;
+  stat(path: string): Promise<FileInfo | null>;
+  /** Ends every process inside. Safe to call twice. */
+  close(): Promise<void>;
+}
+
+export interface SandboxProvider {
+  readonly backend: BackendName;
+  /** False where a mount starts as an empty volume instead of showing the worker's folder. */
+  readonly sharesFolders: boolean;
+  start(spec: SandboxSpec): Promise<Sandbox>;
+  /** Removes this installation's sandboxes whose worker is not listed. Returns how many. */
+  reap(liveWorkerIds: string[]): Promise<number>;
+}
