@@ -1,0 +1,3 @@
+export { type ApprovalRules, needsApproval } from "./approval.ts";
+export { cleanDeep, cleanText } from "./clean-text.ts";
+export { createMasker, type Masker, type MaskStream } from "./masker.ts";

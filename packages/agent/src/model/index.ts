@@ -1,0 +1,6 @@
+export { DEFAULT_MODELS, costOf } from "./catalog.ts";
+export { createModelClient } from "./client.ts";
+export { ModelError, type ModelErrorKind } from "./model-error.ts";
+export { buildRequest, withoutThinking } from "./request.ts";
+export { estimateTokens } from "./tokens.ts";
+export type * from "./types.ts";

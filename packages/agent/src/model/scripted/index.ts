@@ -1,0 +1,3 @@
+export { call, cutCall, fail, say, think } from "./builders.ts";
+export { startScriptedServer } from "./server.ts";
+export type * from "./types.ts";
