@@ -1,0 +1,11 @@
+export { EvalError, type Position, type StackFrame, StarlarkError } from "./errors.ts";
+export { DEFAULT_LIMITS, type Limits } from "./limits.ts";
+export { didYouMean, nearest } from "./spelling.ts";
+export { Builtin, builtin } from "./values/builtin.ts";
+export { Callable, type CallContext, Unknown } from "./values/callable.ts";
+export { fromJS, type Json, toJS } from "./values/convert.ts";
+export { expectBool, expectInt, expectString, expectStrings } from "./values/expect.ts";
+export { List, Tuple } from "./values/sequences.ts";
+export { Struct } from "./values/struct.ts";
+export { Dict } from "./values/tables.ts";
+export { freeze, type Globals, StarlarkObject, truth, typeOf, type Value } from "./values/value.ts";
