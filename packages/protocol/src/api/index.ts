@@ -1,0 +1,3 @@
+export * from "./repositories.ts";
+export * from "./sessions.ts";
+export type * from "./socket.ts";

@@ -1,0 +1,124 @@
+import { z } from "zod";
+import { Budget, FileChange, LEAD, SessionStatus, TaskStatus } from "../events/index.ts";
+import { ApprovalView, SessionView, Team } from "../team/index.ts";
+
+export const MAX_MESSAGE_LENGTH = 400_000;
+
+export const MessageText = z
+  .string()
+  .max(MAX_MESSAGE_LENGTH)
+  .refine((text) => text.trim() !== "", "Write some text");
+
+/** Base64 of each image's bytes. */
+const Images = z.array(z.string()).max(10).optional();
+
+export const TeammateName = z
+  .string()
+  .regex(/^[A-Za-z0-9][\w-]{0,39}$/, "Use up to 40 letters, digits, hyphens and underscores");
+
+export const StartSession = z.object({
+  repositoryId: z.string(),
+  prompt: MessageText,
+  base: z.string().min(1).max(1000).optional(),
+  promptName: z.string().optional(),
+  model: z.string().trim().min(1).max(200).optional(),
+  budget: Budget.optional(),
+  images: Images,
+});
+export type StartSession = z.infer<typeof StartSession>;
+
+export const SendMessage = z.object({ to: z.string().default(LEAD), message: MessageText, images: Images });
+export type SendMessage = z.infer<typeof SendMessage>;
+
+export const SpawnTeammate = z.object({
+  name: TeammateName,
+  prompt: MessageText,
+  role: z.string().optional(),
+  capabilities: z.array(z.string()).max(50).optional(),
+  needsPlan: z.boolean().optional(),
+});
+export type SpawnTeammate = z.infer<typeof SpawnTeammate>;
+
+export const AddTask = z.object({
+  title: z.string().trim().min(1).max(500),
+  description: z.string().max(50_000).optional(),
+  dependsOn: z.array(z.string()).max(200).optional(),
+  assignee: z.string().optional(),
+  capabilities: z.array(z.string()).max(50).optional(),
+});
+export type AddTask = z.infer<typeof AddTask>;
+
+export const UpdateTask = z.object({
+  status: TaskStatus,
+  note: z.string().max(50_000).optional(),
+  dependsOn: z.array(z.string()).max(200).optional(),
+  /** Who gets a task that is set to `claimed`. */
+  owner: z.string().optional(),
+});
+export type UpdateTask = z.infer<typeof UpdateTask>;
+
+export const AnswerApproval = z.object({
+  approved: z.boolean().default(true),
+  answer: z.string().max(MAX_MESSAGE_LENGTH).default(""),
+});
+export type AnswerApproval = z.infer<typeof AnswerApproval>;
+
+export const Control = z.enum(["pause", "resume", "stop"]);
+export type Control = z.infer<typeof Control>;
+
+export const SessionSummary = SessionView.extend({
+  id: z.string(),
+  repositoryId: z.string(),
+  repositoryName: z.string(),
+  /** Null while nothing has changed. */
+  branch: z.string().nullable(),
+  lastSeq: z.number(),
+  createdAt: z.string(),
+  updatedAt: z.string(),
+});
+export type SessionSummary = z.infer<typeof SessionSummary>;
+
+/** `team` is the fold of the events up to `lastSeq`: subscribe after that number and fold on. */
+export const SessionDetail = SessionSummary.extend({ team: Team });
+export type SessionDetail = z.infer<typeof SessionDetail>;
+
+export const SessionFilter = z.object({
+  repositoryId: z.string().optional(),
+  personId: z.string().optional(),
+  role: z.string().optional(),
+  skill: z.string().optional(),
+  status: SessionStatus.optional(),
+  review: z.enum(["needed", "approved", "changes_requested"]).optional(),
+  /** Dates, in UTC, both included. */
+  from: z.iso.date().optional(),
+  to: z.iso.date().optional(),
+  /** The id of the last session of the previous page. */
+  before: z.string().optional(),
+  limit: z.coerce.number().int().min(1).max(500).default(100),
+});
+export type SessionFilter = z.infer<typeof SessionFilter>;
+
+export const EventQuery = z.object({
+  after: z.coerce.number().int().nonnegative().optional(),
+  /** Gives the last page before this number, still in rising order. */
+  before: z.coerce.number().int().positive().optional(),
+  /** That agent's events and its subagents'. For the lead, the session's own too. */
+  agentId: z.string().optional(),
+  /** Comma-separated event types. */
+  types: z.string().optional(),
+  limit: z.coerce.number().int().min(1).max(2000).default(500),
+});
+export type EventQuery = z.infer<typeof EventQuery>;
+
+export const InboxItem = ApprovalView.extend({
+  sessionId: z.string(),
+  sessionTitle: z.string(),
+  repositoryName: z.string(),
+});
+export type InboxItem = z.infer<typeof InboxItem>;
+
+export const SessionDiff = z.object({
+  /** `patch` is null for a file that is binary, too large, or past the answer's limit: ask for it by `path`. */
+  files: z.array(FileChange.extend({ patch: z.string().nullable() })),
+});
+export type SessionDiff = z.infer<typeof SessionDiff>;

@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { Block, ImageRef, Usage } from "./parts.ts";
+
+export const ToolDefinition = z.object({
+  name: z.string(),
+  description: z.string(),
+  input_schema: z.record(z.string(), z.unknown()),
+});
+export type ToolDefinition = z.infer<typeof ToolDefinition>;
+
+/** Everything that a model sees is in these, in its final form. */
+export const conversationEvents = [
+  z.object({ type: z.literal("context.started"), system: z.string(), tools: z.array(ToolDefinition) }),
+  /** The history so far is replaced by this one user message. */
+  z.object({ type: z.literal("context.compacted"), summary: z.string() }),
+  z.object({ type: z.literal("context.thinking_dropped") }),
+  z.object({
+    type: z.literal("model.request"),
+    model: z.string(),
+    maxTokens: z.number(),
+    /** Chained SHA-256 over the system prompt, the tools and each message. */
+    hash: z.string(),
+    /** The `seq` of each message that this request delivers. They are read once it commits. */
+    delivers: z.array(z.number()),
+    /** What the request adds to the conversation after any tool results. */
+    text: z.array(z.string()),
+    images: z.array(ImageRef),
+  }),
+  z.object({ type: z.literal("model.retry"), attempt: z.number(), reason: z.string(), waitMs: z.number() }),
+  z.object({
+    type: z.literal("model.reply"),
+    model: z.string(),
+    content: z.array(Block),
+    stopReason: z.string(),
+    /** Why the reply was neither run nor sent back. A summary's is `summary`. */
+    discarded: z.string().optional(),
+    usage: Usage,
+    /** Null when the model's price is unknown. */
+    costUsd: z.number().nullable(),
+    durationMs: z.number(),
+  }),
+  /** The input is in the reply's `tool_use` block with this id; `summary` is a one-line form of it. */
+  z.object({ type: z.literal("tool.started"), callId: z.string(), name: z.string(), summary: z.string() }),
+  z.object({
+    type: z.literal("tool.finished"),
+    callId: z.string(),
+    name: z.string(),
+    summary: z.string(),
+    output: z.string(),
+    isError: z.boolean(),
+    images: z.array(ImageRef).optional(),
+    exitCode: z.number().nullable().optional(),
+    /** A background command that was waited for lives on. */
+    stillRunning: z.boolean().optional(),
+    durationMs: z.number(),
+  }),
+  /** Says which entries and rules the neighbouring prompt or result holds. */
+  z.object({
+    type: z.literal("memory.given"),
+    callId: z.string().nullable(),
+    entries: z.array(z.object({ id: z.string(), file: z.string(), hash: z.string() })),
+    rules: z.array(z.string()),
+    leftOut: z.number(),
+  }),
+] as const;

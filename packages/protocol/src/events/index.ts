@@ -1,0 +1,35 @@
+import { z } from "zod";
+import { conversationEvents } from "./conversation.ts";
+import { sessionEvents } from "./session.ts";
+import { teamEvents } from "./team.ts";
+import { workEvents } from "./work.ts";
+
+export { ToolDefinition } from "./conversation.ts";
+export * from "./parts.ts";
+export { MergeOutcome } from "./work.ts";
+
+export const EventBody = z.discriminatedUnion("type", [
+  ...sessionEvents,
+  ...conversationEvents,
+  ...teamEvents,
+  ...workEvents,
+]);
+export type EventBody = z.infer<typeof EventBody>;
+export type EventType = EventBody["type"];
+
+/** An event before the log has numbered it. `agentId` is null for the session's own. */
+export type NewEvent = EventBody & { agentId: string | null };
+
+export const SessionEvent = z.intersection(
+  z.object({
+    seq: z.number(),
+    agentId: z.string().nullable(),
+    at: z.string(),
+    /** Copied by a fork: it cost this session nothing. */
+    copied: z.boolean().optional(),
+  }),
+  EventBody,
+);
+export type SessionEvent = NewEvent & { seq: number; at: string; copied?: boolean };
+
+export type EventOf<Type extends EventType> = Extract<SessionEvent, { type: Type }>;

@@ -1,0 +1,69 @@
+import { z } from "zod";
+import { FileChange } from "./parts.ts";
+
+export const MergeOutcome = z.enum(["merged", "conflict", "check_failed", "nothing"]);
+export type MergeOutcome = z.infer<typeof MergeOutcome>;
+
+export const workEvents = [
+  z.object({ type: z.literal("sandbox.started"), backend: z.string() }),
+  z.object({
+    type: z.literal("sandbox.prepared"),
+    phase: z.enum(["setup", "start", "service"]),
+    command: z.string(),
+    ok: z.boolean(),
+    output: z.string(),
+    cached: z.boolean(),
+    durationMs: z.number(),
+  }),
+  z.object({ type: z.literal("network.refused"), host: z.string(), port: z.number(), reason: z.string() }),
+  z.object({
+    type: z.literal("checkpoint"),
+    /** The lead or teammate whose chain it extends. `agentId` may be that agent's subagent. */
+    chain: z.string(),
+    commit: z.string(),
+    parent: z.string(),
+    kind: z.enum(["step", "merge", "catch_up", "update_base"]),
+    callIds: z.array(z.string()),
+    files: z.array(FileChange),
+    /** Unified diff against `parent`, cut at a limit. */
+    patch: z.string(),
+  }),
+  z.object({ type: z.literal("checkpoint.failed"), message: z.string() }),
+  z.object({ type: z.literal("overlap.found"), agents: z.array(z.string()), paths: z.array(z.string()) }),
+  z.object({ type: z.literal("merge.started"), teammate: z.string() }),
+  z.object({
+    type: z.literal("merge.finished"),
+    teammate: z.string(),
+    outcome: MergeOutcome,
+    /** The teammate's checkpoint that was tried. */
+    checkpoint: z.string(),
+    conflicts: z.array(z.string()),
+  }),
+  z.object({
+    type: z.literal("check.ran"),
+    command: z.string(),
+    /** The teammate being merged, or null for the lead's own result. */
+    teammate: z.string().nullable(),
+    checkpoint: z.string(),
+    ok: z.boolean(),
+    output: z.string(),
+    durationMs: z.number(),
+  }),
+  z.object({
+    type: z.literal("hook.ran"),
+    name: z.string(),
+    on: z.enum(["before_tool", "after_edit", "before_finish"]),
+    callId: z.string().nullable(),
+    ok: z.boolean(),
+    output: z.string(),
+    durationMs: z.number(),
+  }),
+  z.object({
+    type: z.literal("memory.changed"),
+    action: z.enum(["save", "update", "delete"]),
+    entryId: z.string(),
+    file: z.string(),
+    content: z.string(),
+    tags: z.array(z.string()),
+  }),
+] as const;

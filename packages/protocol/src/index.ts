@@ -1,0 +1,4 @@
+export * from "./api/index.ts";
+export * from "./events/index.ts";
+export * from "./refusal.ts";
+export * from "./team/index.ts";

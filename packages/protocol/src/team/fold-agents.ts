@@ -1,0 +1,133 @@
+import type { EventOf, SessionEvent } from "../events/index.ts";
+import { LEAD } from "../events/index.ts";
+import { callsOf, firstLine, textOf } from "./blocks.ts";
+import { addSpend, NO_SPEND } from "./spend.ts";
+import type { AgentView } from "./views.ts";
+
+const TALK_TOOLS = new Set(["send_message", "list_teammates", "board_list"]);
+const LAST_WORDS_LENGTH = 200;
+
+export function foldAgents(agents: AgentView[], event: SessionEvent): AgentView[] {
+  const update = (id: string | null, change: (agent: AgentView) => Partial<AgentView>): AgentView[] =>
+    agents.map((agent) => (agent.id === id ? { ...agent, ...change(agent) } : agent));
+
+  switch (event.type) {
+    case "agent.spawned":
+      return [...agents, newAgent(event)];
+    case "session.prepared":
+      return update(LEAD, () => ({ head: event.firstCommit }));
+    case "agent.state":
+      return update(event.agentId, (agent) => ({
+        state: event.state,
+        detail: event.detail,
+        waitingFor: event.waitingFor ?? null,
+        cause: event.cause ?? null,
+        since: event.state === agent.state ? agent.since : event.at,
+        tool: event.state === "working" ? agent.tool : null,
+        talkSteps: event.by ? 0 : agent.talkSteps,
+      }));
+    case "message.sent":
+      return foldMessage(agents, event);
+    case "model.request":
+      if (event.delivers.length === 0) return agents;
+      return update(event.agentId, (agent) => ({ unread: agent.unread - event.delivers.length }));
+    case "model.reply":
+      return update(event.agentId, (agent) => foldReply(agent, event));
+    case "tool.started":
+      return update(event.agentId, () => ({
+        tool: { name: event.name, summary: event.summary, since: event.at },
+      }));
+    case "tool.finished":
+      return update(event.agentId, () => ({ tool: null }));
+    case "checkpoint":
+      return update(event.chain, () => ({ head: event.commit }));
+    case "merge.started":
+      return update(event.teammate, () => ({ merge: "merging" }));
+    case "merge.finished": {
+      const landed = event.outcome === "merged" || event.outcome === "nothing";
+      return update(event.teammate, (agent) => ({
+        merge: event.outcome,
+        mergedHead: landed ? event.checkpoint : agent.mergedHead,
+        overlaps: landed ? [] : agent.overlaps,
+      }));
+    }
+    case "overlap.found":
+      return agents.map((agent) => {
+        if (!event.agents.includes(agent.id)) return agent;
+        const other = event.agents.find((id) => id !== agent.id);
+        return { ...agent, overlaps: [...agent.overlaps, ...event.paths.map((path) => `${other}:${path}`)] };
+      });
+    case "chore.added":
+      return update(event.agentId, (agent) => ({
+        chores: [...agent.chores, { seq: event.seq, chore: event.chore }],
+      }));
+    case "chore.done":
+      return update(event.agentId, (agent) => ({
+        chores: agent.chores.filter(({ seq }) => seq !== event.choreSeq),
+      }));
+    default:
+      return agents;
+  }
+}
+
+function newAgent(event: EventOf<"agent.spawned">): AgentView {
+  const { kind, role, parentId, callId, description, capabilities, model, head, needsPlan } = event;
+  return {
+    id: event.agentId ?? LEAD,
+    kind,
+    role,
+    parentId,
+    callId,
+    description,
+    capabilities,
+    model,
+    spawnedSeq: event.seq,
+    state: "working",
+    detail: description,
+    waitingFor: null,
+    cause: null,
+    since: event.at,
+    tool: null,
+    lastWords: "",
+    spend: NO_SPEND,
+    unread: 0,
+    awaits: [],
+    talkSteps: 0,
+    needsPlan,
+    head,
+    mergedHead: head,
+    merge: null,
+    overlaps: [],
+    chores: [],
+  };
+}
+
+function foldMessage(agents: AgentView[], event: EventOf<"message.sent">): AgentView[] {
+  const { from, agentId: to } = event;
+  const sender = from.kind === "agent" ? agents.find(({ id }) => id === from.agentId) : undefined;
+  // The step that sends a message counts as talk itself, hence one.
+  const bringsWork = from.kind === "person" || (sender !== undefined && sender.talkSteps <= 1);
+  return agents.map((agent) => {
+    if (agent.id === to) {
+      const awaits = from.kind === "person" ? [] : agent.awaits.filter((id) => id !== sender?.id);
+      return { ...agent, unread: agent.unread + 1, awaits, talkSteps: bringsWork ? 0 : agent.talkSteps };
+    }
+    if (agent === sender && event.awaitsReply && to !== null && !agent.awaits.includes(to))
+      return { ...agent, awaits: [...agent.awaits, to] };
+    return agent;
+  });
+}
+
+function foldReply(agent: AgentView, reply: EventOf<"model.reply">): Partial<AgentView> {
+  const spend = addSpend(agent.spend, reply);
+  if (reply.discarded) return { spend };
+  const calls = callsOf(reply.content);
+  const works = calls.some(({ name }) => !TALK_TOOLS.has(name));
+  // A teammate's final text is a message to the lead; the lead's goes to a person.
+  const talks = calls.length > 0 || agent.kind === "teammate";
+  return {
+    spend,
+    lastWords: firstLine(textOf(reply.content), LAST_WORDS_LENGTH) || agent.lastWords,
+    talkSteps: works ? 0 : agent.talkSteps + (talks ? 1 : 0),
+  };
+}

@@ -1,0 +1,5 @@
+export * from "./blocks.ts";
+export * from "./fold.ts";
+export * from "./queries.ts";
+export * from "./spend.ts";
+export * from "./views.ts";

@@ -1,0 +1,28 @@
+import type { AgentView, TaskView, Team } from "./views.ts";
+
+export function findAgent(team: Team, id: string): AgentView | undefined {
+  return team.agents.find((agent) => agent.id === id);
+}
+
+/** The lead and its teammates: the agents that have a mailbox and a chain. */
+export function members(team: Team): AgentView[] {
+  return team.agents.filter(({ kind }) => kind !== "subagent");
+}
+
+export function teammates(team: Team): AgentView[] {
+  return team.agents.filter(({ kind }) => kind === "teammate");
+}
+
+/** The lead or teammate under whose lease an agent runs. */
+export function memberIdOf(agentId: string): string {
+  return agentId.split(".", 1)[0] ?? agentId;
+}
+
+export function hasUnmergedWork(agent: AgentView): boolean {
+  return agent.kind === "teammate" && agent.head !== agent.mergedHead;
+}
+
+/** The ids of the unfinished tasks that a task depends on. */
+export function blockersOf(team: Team, task: TaskView): string[] {
+  return task.dependsOn.filter((id) => team.tasks.find((other) => other.id === id)?.status !== "done");
+}
