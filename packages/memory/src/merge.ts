@@ -1,0 +1,77 @@
+import { applyOperations, type Outcome } from "./apply.ts";
+import { type Block, hasOrHadId } from "./document.ts";
+import { type MemoryEntry, sameText, shortHash, textOf } from "./entry.ts";
+import { deleteOperation, type MemoryOperation } from "./operations.ts";
+import { type FileContent, parseMemoryFile } from "./parse.ts";
+
+/** Null stands for a file that does not exist. */
+type Version = FileContent | null;
+
+export interface MergeResult {
+  /** Null where the file should not exist. */
+  merged: Buffer | null;
+  conflicts: Outcome[];
+}
+
+/**
+ * The operations that a direct edit of a memory file amounts to; the same edit always gives the same ones.
+ * They carry entries only: a change to spacing, order, the file's title or the rest of a header's line yields none.
+ */
+export function operationsFromEdit(file: string, before: Version, after: Version): MemoryOperation[] {
+  const oldBlocks = parseMemoryFile(file, before ?? "").blocks;
+  const newBlocks = parseMemoryFile(file, after ?? "").blocks;
+  const removed = new Map(withoutCounterpart(oldBlocks, newBlocks).map((block) => [block.entry.id, block]));
+  const added = withoutCounterpart(newBlocks, oldBlocks);
+  const oldIds = new Set(oldBlocks.map((block) => block.entry.id));
+
+  const changes = added.map((block): MemoryOperation => {
+    const { entry } = block;
+    const old = removed.get(entry.id) ?? repeatReplacedBy(block, removed);
+    if (old) {
+      removed.delete(old.entry.id);
+      return { kind: "update", file, id: old.entry.id, before: textOf(old.entry), after: textOf(entry) };
+    }
+    // Two agents may each add prose to one file, and both are to be kept.
+    const needsOwnId = block.writtenId === null || oldIds.has(entry.id);
+    const id = needsOwnId ? `m-${shortHash(`${file}\n${entry.content}`, 8)}` : entry.id;
+    return { kind: "save", file, id, date: entry.date, title: entry.title, after: textOf(entry) };
+  });
+  // Deletions come before saves, or text that only got a new id would be taken for a duplicate and lost.
+  return [
+    ...changes.filter(({ kind }) => kind === "update"),
+    ...[...removed.values()].map((block) => deleteOperation(block.entry)),
+    ...changes.filter(({ kind }) => kind === "save"),
+  ];
+}
+
+function withoutCounterpart(blocks: readonly Block[], others: readonly Block[]): Block[] {
+  const byContent = new Map<string, Block[]>();
+  for (const other of others) {
+    const same = byContent.get(other.entry.content) ?? [];
+    same.push(other);
+    byContent.set(other.entry.content, same);
+  }
+  const isIn = (entry: MemoryEntry, other: Block): boolean =>
+    sameText(entry, other.entry) && hasOrHadId(other, entry.id);
+  return blocks.filter(({ entry }) => !byContent.get(entry.content)?.some((other) => isIn(entry, other)));
+}
+
+/** A repeat's id follows its content, so an edited repeat is recognised by its written id. */
+function repeatReplacedBy(block: Block, removed: ReadonlyMap<string, Block>): Block | undefined {
+  if (block.writtenId === block.entry.id) return undefined;
+  return [...removed.values()].find((old) => old.writtenId === block.writtenId);
+}
+
+/** Merges entry by entry, onto the person's bytes. Where both changed an entry, the person's version stands. */
+export function mergeMemoryFile(
+  file: string,
+  { base, person, agent }: { base: Version; person: Version; agent: Version },
+): MergeResult {
+  const files = new Map<string, FileContent>(person === null ? [] : [[file, person]]);
+  const { changed, outcomes } = applyOperations(files, operationsFromEdit(file, base, agent));
+  const merged = changed.has(file) ? (changed.get(file) ?? null) : person;
+  return {
+    merged: merged === null ? null : Buffer.from(merged),
+    conflicts: outcomes.filter(({ status }) => status === "conflict"),
+  };
+}

@@ -1,0 +1,178 @@
+import { type Block, type MemoryDocument, type MemoryProblem, withUniqueIds } from "./document.ts";
+import { decodeLosslessly, hasStrayBytes, readable } from "./encoding.ts";
+import { normalizeContent, normalizeTags } from "./entry.ts";
+import { MEMORY_LIMITS } from "./limits.ts";
+import { MemoryError } from "./memory-error.ts";
+import { checkMemoryFile } from "./paths.ts";
+import {
+  CONFLICT_MARKER,
+  HEADER,
+  isBlank,
+  type LineRole,
+  lineRoles,
+  splitLines,
+  TAGS,
+  unescapeContent,
+  withoutEnding,
+} from "./syntax.ts";
+
+/** A string is taken as UTF-8 text. Pass bytes where there are any: decoding may already have lost some. */
+export type FileContent = Uint8Array | string;
+
+interface Source {
+  file: string;
+  raw: string[];
+  lines: string[];
+  roles: LineRole[];
+  markers: Set<number>;
+}
+
+const DATE = /^\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(?:(?:T|\s+)\d{1,2}:\d\d(?::\d\d)?(?:Z|\s?[AP]M\b)?)?/i;
+
+export function checkFileSize(file: string, bytes: number): void {
+  if (bytes > MEMORY_LIMITS.fileBytes)
+    throw new MemoryError(
+      `${file} has ${bytes} bytes, over the limit of ${MEMORY_LIMITS.fileBytes}. Split it.`,
+    );
+}
+
+/** Accepts any bytes up to the size limit; `serializeMemoryFile` gives the same bytes back. */
+export function parseMemoryFile(file: string, content: FileContent): MemoryDocument {
+  checkMemoryFile(file);
+  const bytes = typeof content === "string" ? Buffer.from(content) : content;
+  checkFileSize(file, bytes.length);
+  const { encoding, bom, text } = decodeLosslessly(bytes);
+  const raw = splitLines(text);
+  const lines = raw.map((line) => readable(withoutEnding(line)));
+  const roles = lineRoles(lines);
+  const source: Source = { file, raw, lines, roles, markers: findMarkers(lines, roles) };
+
+  const starts = lines.flatMap((line, at) => (roles[at] === "plain" && HEADER.test(line) ? [at] : []));
+  const firstHeader = starts[0] ?? lines.length;
+  const proseStart = skipTitle(source, firstHeader);
+  const hasProse = contentEnd(source, proseStart, firstHeader) > proseStart;
+  if (hasProse) starts.unshift(proseStart);
+  const blocks = withUniqueIds(
+    starts.map((start, at) => parseBlock(source, start, starts[at + 1] ?? lines.length)),
+  );
+
+  return {
+    file,
+    encoding,
+    bom,
+    lineEnding: /\r\n|\n|\r/.exec(text)?.[0] ?? "\n",
+    preamble: raw.slice(0, starts[0]).join(""),
+    blocks,
+    problems: findProblems(source, blocks, starts),
+  };
+}
+
+function findMarkers(lines: readonly string[], roles: readonly LineRole[]): Set<number> {
+  const markers = new Set<number>();
+  let inConflict = false;
+  lines.forEach((line, at) => {
+    if (roles[at] !== "plain" || !CONFLICT_MARKER.test(line)) return;
+    if (line.startsWith("<")) inConflict = true;
+    // Outside a conflict, a row of "=" underlines a heading.
+    if (inConflict || line.startsWith(">")) markers.add(at);
+    if (line.startsWith(">")) inConflict = false;
+  });
+  return markers;
+}
+
+function skipBlanks({ lines }: Source, from: number, end: number): number {
+  let at = from;
+  while (at < end && isBlank(lines[at])) at++;
+  return at;
+}
+
+function skipTitle(source: Source, end: number): number {
+  const first = skipBlanks(source, 0, end);
+  return first < end && /^ {0,3}#\s/.test(source.lines[first] ?? "")
+    ? skipBlanks(source, first + 1, end)
+    : first;
+}
+
+/** A conflict within one entry is part of its content. Markers around whole entries belong to none. */
+function contentEnd({ lines, markers }: Source, start: number, end: number): number {
+  let last = end;
+  while (last > start && (isBlank(lines[last - 1]) || markers.has(last - 1))) last--;
+  if (markers.size === 0) return last;
+  let opened = false;
+  for (let at = start; at < end; at++) {
+    if (!markers.has(at)) continue;
+    if (lines[at]?.startsWith("<")) opened = at < last;
+    if (opened && lines[at]?.startsWith(">")) {
+      last = Math.max(last, at + 1);
+      opened = false;
+    }
+  }
+  return last;
+}
+
+function parseBlock(source: Source, start: number, end: number): Block {
+  const { file, raw, lines, roles } = source;
+  const [, writtenId = null, afterId = ""] = HEADER.exec(lines[start] ?? "") ?? [];
+  const afterHeader = writtenId === null ? start : start + 1;
+  const first = skipBlanks(source, afterHeader, end);
+  const tags = first < end ? TAGS.exec(lines[first] ?? "")?.[1] : undefined;
+  const tagsStart = tags === undefined ? afterHeader : first;
+  const tagsEnd = tags === undefined ? afterHeader : first + 1;
+  const bodyEnd = contentEnd(source, tagsEnd, end);
+  const bodyStart = skipBlanks(source, tagsEnd, bodyEnd);
+  const date = DATE.exec(afterId.trim())?.[0] ?? null;
+  const content = unescapeContent(lines.slice(bodyStart, bodyEnd), roles.slice(bodyStart, bodyEnd));
+  const piece = (from: number, to: number): string => raw.slice(from, to).join("");
+  return {
+    entry: {
+      id: writtenId ?? "",
+      file,
+      date,
+      title: afterId.trim().slice(date?.length).trim() || null,
+      tags: normalizeTags([tags ?? ""]),
+      content: normalizeContent(content),
+    },
+    writtenId,
+    hasUnclosedFence: roles.slice(start, end).includes("unclosed"),
+    header: piece(start, tagsStart),
+    tagsLine: piece(tagsStart, tagsEnd),
+    gap: piece(tagsEnd, bodyStart),
+    body: piece(bodyStart, bodyEnd),
+    tail: piece(bodyEnd, end),
+  };
+}
+
+function findProblems(source: Source, blocks: readonly Block[], starts: readonly number[]): MemoryProblem[] {
+  const { file, raw, lines, roles, markers } = source;
+  const problems: MemoryProblem[] = [];
+  const report = (kind: MemoryProblem["kind"], at: number, message: string): void => {
+    if (at >= 0) problems.push({ kind, file, line: at + 1, message });
+  };
+  [...markers].forEach((at, index) => {
+    if (index === 0 || lines[at]?.startsWith("<"))
+      report(
+        "conflict-markers",
+        at,
+        "A merge conflict was left here. Both sides are kept until it is resolved.",
+      );
+  });
+  blocks.forEach(({ writtenId, entry }, index) => {
+    if (writtenId !== null && writtenId !== entry.id)
+      report(
+        "duplicate-id",
+        starts[index] ?? 0,
+        `${writtenId} is used above, so this entry goes by ${entry.id}.`,
+      );
+  });
+  report(
+    "unclosed-fence",
+    roles.indexOf("unclosed"),
+    "This code fence is never closed, so it is read as text.",
+  );
+  report(
+    "not-utf8",
+    raw.findIndex(hasStrayBytes),
+    "Some bytes are not UTF-8. They are read as Windows-1252.",
+  );
+  return problems;
+}
