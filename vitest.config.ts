@@ -2,7 +2,9 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["{packages,apps}/**/*.test.ts"],
+    include: ["{packages,apps,scripts,bench,infra}/**/*.test.ts"],
+    globalSetup: "scripts/vitest-global-setup.mjs",
+    setupFiles: "scripts/vitest-setup.mjs",
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -1,0 +1,3 @@
+import { isolate } from "./test-environment.mjs";
+
+isolate(process.env);
