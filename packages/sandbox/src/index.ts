@@ -1,1 +1,5 @@
+export { SandboxDiedError, SandboxFileError, SandboxStartError } from "./errors.ts";
+export { DEFAULT_LIMITS } from "./layout.ts";
+export { createSandboxProvider } from "./provider.ts";
+export { shellQuote } from "./shell/quote.ts";
 export type * from "./types.ts";

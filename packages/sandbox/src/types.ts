@@ -130,3 +130,17 @@ export interface SandboxProvider {
   /** Removes this installation's sandboxes whose worker is not listed. Returns how many. */
   reap(liveWorkerIds: string[]): Promise<number>;
 }
+
+export interface ProviderOptions {
+  /** `auto` takes Docker, else bubblewrap, and never `host`. */
+  choice: "auto" | BackendName;
+  /** With `workerId`, labels each container and pod, for `reap`. */
+  installationId: string;
+  workerId: string;
+  /** For a spec that names none. Docker builds its own default; Kubernetes needs one. */
+  defaultImage?: string;
+  /** `unix://`, `tcp://` or `npipe://`. Default: `DOCKER_HOST`, then Docker's current context. */
+  dockerHost?: string;
+  /** A Docker runtime or a Kubernetes RuntimeClass, such as gVisor's `runsc`. */
+  containerRuntime?: string;
+}

@@ -1,0 +1,125 @@
+import { shellQuote } from "./quote.ts";
+
+/** What the first `dd` of `rbs_collect` can take before the cap applies. */
+export const FIRST_STAGE_BYTES = 16 * 65536;
+
+/**
+ * The functions that the control shell learns at its start, in POSIX sh (dash, BusyBox, bash).
+ * Descriptor 4 carries events: lines of "CALL KIND VALUE", short enough to be written atomically.
+ */
+export function prelude(scratch: string, tagName: string): string {
+  return `
+rbs_dir=${shellQuote(scratch)}
+rbs_tag=${tagName}
+exec 4>&2
+rbs_shell=$(command -v bash || command -v sh)
+rbs_setsid=$(command -v setsid)
+rbs_perl=$(command -v perl)
+
+rbs_missing() {
+  for rbs_name in base64 cat dd grep head mkdir mkfifo rm tail tee wc; do
+    command -v $rbs_name >/dev/null || echo $rbs_name
+  done
+  [ -n "$rbs_setsid$rbs_perl" ] || echo setsid
+}
+
+# Becomes call $1's script, in a session of its own. rbs_enter sets its folder and variables.
+rbs_become() {
+  # A background job inherits ignored signals; a caught one is reset by exec.
+  trap : INT QUIT
+  set -- "$1" "$rbs_setsid" "$rbs_perl" "$rbs_shell" "$rbs_dir/$1.sh"
+  export "$rbs_tag=$1."
+  rbs_enter || exit 1
+  [ -z "$2" ] || exec "$2" "$4" "$5"
+  exec "$3" -MPOSIX -e 'setsid; exec @ARGV' "$4" "$5"
+}
+
+rbs_supervise() {
+  rbs_become $1 <&5 3>&- 4>&- 5<&- &
+  echo "$1 pid $!" >&4
+  wait $! 2>/dev/null
+  echo "$1 exit $?" >&4
+}
+
+# Reads dd's report, which may begin with a warning, and adds to rbs_bytes.
+rbs_count() {
+  while read -r rbs_number rbs_words; do
+    case $rbs_words in
+      "records in") rbs_reads=$(($rbs_number)) ;;
+      byte*) rbs_bytes=$((rbs_bytes + rbs_number)) ;;
+    esac
+  done <"$rbs_file.count"
+}
+
+# Call $1's stream $2 goes to a file capped at $3 bytes, and its last $4 bytes to another.
+# One dd is enough for most commands; tee, which outlives a full file, takes over from it.
+rbs_collect() {
+  rbs_file=$rbs_dir/$1.$2 rbs_reads=16 rbs_bytes=0
+  LC_ALL=C dd bs=65536 count=16 >"$rbs_file" 2>"$rbs_file.count"
+  rbs_count
+  if [ $rbs_reads -ge 16 ]; then
+    (trap '' XFSZ; ulimit -f $(($3 / 512)); export "$rbs_tag=$1+tee."; exec tee -a "$rbs_file") |
+      LC_ALL=C dd bs=65536 2>"$rbs_file.count" | tail -c $4 >"$rbs_file.tail"
+    rbs_count
+  fi
+  echo "$1 $2 $rbs_bytes" >&4
+}
+
+# Arguments: call, stdin, cap, tail.
+rbs_run_merged() {
+  rbs_supervise $1 5<"$2" 2>&1 | rbs_collect $1 out $3 $4
+}
+rbs_run_split() {
+  { rbs_supervise $1 5<"$2" 2>&1 >&3 | rbs_collect $1 err $3 $4 >/dev/null 3>&-; } 3>&1 |
+    rbs_collect $1 out $3 $4
+}
+
+rbs_forward() {
+  while rbs_lines=$(dd bs=49152 count=1 | base64) && [ -n "$rbs_lines" ]; do
+    for rbs_line in $rbs_lines; do echo "$1 data $rbs_line"; done >&4
+  done
+  echo "$1 out 0" >&4
+}
+rbs_run_piped() {
+  { rbs_supervise $1 5<>"$rbs_dir/$1.fifo" 2>&1 >&3 | rbs_collect $1 err $2 $3 >/dev/null 3>&-; } 3>&1 |
+    rbs_forward $1
+}
+
+# Kills whatever carries a tag that starts with $1, until nothing does: it may be forking meanwhile.
+rbs_kill_tagged() {
+  for _ in 1 2 3 4 5 6 7 8 9 10; do
+    rbs_found=$(grep -slF "$rbs_tag=$1" /proc/[0-9]*/environ)
+    [ -n "$rbs_found" ] || return 0
+    for rbs_path in $rbs_found; do
+      rbs_path=\${rbs_path#/proc/}
+      kill -9 -\${rbs_path%/*} \${rbs_path%/*} 2>/dev/null
+    done
+  done
+  return 0
+}
+
+# Prints at most $3 bytes of the file $1, from offset $2. Never opens what could block.
+rbs_read() {
+  [ -e "$1" ] || return 2
+  [ ! -d "$1" ] || { echo "it is a folder"; return 1; }
+  [ -f "$1" ] || { echo "it is not a regular file"; return 1; }
+  [ -r "$1" ] || { echo "Permission denied"; return 1; }
+  if [ $2 = 0 ]; then head -c $3 <"$1"; else tail -c +$(($2 + 1)) <"$1" | head -c $3; fi 2>/dev/null | base64
+}
+
+# Makes way for the file $1 in the folder $2.
+rbs_prepare() {
+  [ ! -d "$1" ] || { echo "it is a folder"; return 1; }
+  [ -f "$1" ] || [ ! -e "$1" ] || { echo "it is not a regular file"; return 1; }
+  [ -d "$2" ] || mkdir -p "$2"
+}
+
+rbs_stat() {
+  if [ -d "$1" ]; then echo directory
+  elif [ -f "$1" ]; then echo file; wc -c 2>/dev/null <"$1"
+  elif [ -e "$1" ]; then echo other
+  fi
+  return 0
+}
+`;
+}

@@ -1,0 +1,1 @@
+export { startTestSandbox, type TestSandbox, type TestSandboxOptions, testProvider } from "./test-sandbox.ts";
