@@ -1,0 +1,1 @@
+export function isolate(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;

@@ -1,0 +1,42 @@
+import { existsSync, readdirSync } from "node:fs";
+import { delimiter, join } from "node:path";
+import { fail, run, say } from "./project.mjs";
+
+/** Debian's package, and the programs of which any one shows that it is there. */
+const NEEDED = {
+  git: ["git"],
+  bubblewrap: ["bwrap"],
+  ripgrep: ["rg"],
+  procps: ["ps"],
+  chromium: ["chromium", "chromium-browser", "google-chrome"],
+  postgresql: ["initdb"],
+};
+
+function exists(program) {
+  const postgres = "/usr/lib/postgresql";
+  const versions = existsSync(postgres) ? readdirSync(postgres) : [];
+  const folders = [
+    ...process.env.PATH.split(delimiter),
+    ...versions.map((name) => join(postgres, name, "bin")),
+  ];
+  return folders.some((folder) => existsSync(join(folder, program)));
+}
+
+function missingPackages() {
+  return Object.keys(NEEDED).filter((name) => !NEEDED[name].some(exists));
+}
+
+export function provideTestPrograms() {
+  const wanted = missingPackages();
+  if (wanted.length > 0 && process.getuid() === 0 && exists("apt-get")) {
+    say(`Installing ${wanted.join(", ")} with apt-get`);
+    const env = { ...process.env, DEBIAN_FRONTEND: "noninteractive" };
+    run("apt-get", ["update", "-qq"], { env });
+    run("apt-get", ["install", "-y", "-qq", "--no-install-recommends", ...wanted], { env });
+  }
+  const missing = missingPackages();
+  if (missing.length > 0)
+    fail(
+      `The tests need Linux with ${missing.join(", ")}. On Debian or Ubuntu: sudo apt-get install ${missing.join(" ")}`,
+    );
+}
