@@ -1,6 +1,6 @@
 import { type Block, entriesOf, hasOrHadId, type MemoryDocument, serializeMemoryFile } from "./document.ts";
 import { appendEntry, isEmptyDocument, newDocument, removeEntry, replaceEntry } from "./edit.ts";
-import { findDuplicate, type MemoryEntry, sameText } from "./entry.ts";
+import { type EntryText, findDuplicate, type MemoryEntry, sameText } from "./entry.ts";
 import {
   type DeleteOperation,
   filesTouchedBy,
@@ -61,12 +61,16 @@ export function applyOperations(
 
 export function applyToDocuments(documents: Documents, operations: readonly MemoryOperation[]): Outcome[] {
   const outcomes = operations.map((operation) => ({ ...applyOne(documents, operation), operation }));
-  // Where an entry already has a later operation's text, the earlier ones are history and need no review.
-  const settled = new Set<string>();
+  // An operation needs no review where a later one, built on its text, is already there.
+  const superseded = new Map<string, EntryText>();
   for (const outcome of outcomes.toReversed()) {
-    const address = `${outcome.operation.id}@${outcome.operation.file}`;
-    if (outcome.status === "already-there") settled.add(address);
-    else if (outcome.status === "conflict" && settled.has(address)) outcome.status = "already-there";
+    const { operation } = outcome;
+    const address = `${operation.id}@${operation.file}`;
+    const text = superseded.get(address);
+    if (outcome.status === "conflict" && text && "after" in operation && sameText(text, operation.after))
+      outcome.status = "already-there";
+    if (outcome.status === "already-there" && "before" in operation)
+      superseded.set(address, operation.before);
   }
   return outcomes;
 }

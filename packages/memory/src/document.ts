@@ -81,12 +81,16 @@ export function hasOrHadId(block: Block, id: string): boolean {
 export function withUniqueIds(blocks: readonly Block[]): Block[] {
   const taken = new Set(blocks.map((block) => block.writtenId));
   const claimed = new Set<string>();
+  const copies = new Map<string, number>();
   return blocks.map((block) => {
     let id = baseId(block);
     if (block.writtenId === null ? taken.has(id) : claimed.has(id)) {
       const repeat = repeatId(block);
-      id = repeat;
-      for (let copy = 2; taken.has(id); copy++) id = `${repeat}-${copy}`;
+      do {
+        const copy = (copies.get(repeat) ?? 0) + 1;
+        copies.set(repeat, copy);
+        id = copy === 1 ? repeat : `${repeat}-${copy}`;
+      } while (taken.has(id));
     }
     taken.add(id);
     claimed.add(id);

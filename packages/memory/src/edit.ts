@@ -122,11 +122,11 @@ function changeSpaceBefore(
   };
 }
 
-/** Lines that stay keep their own bytes: their ending, and any that are not UTF-8. */
+/** Lines that stay keep their own bytes: their ending, trailing spaces, and any that are not UTF-8. */
 function writeBody({ blocks, lineEnding }: MemoryDocument, index: number, content: string): string {
   const oldLines = new Map<string, string[]>();
   for (const line of splitLines(blocks[index]?.body ?? "").reverse()) {
-    const text = readable(withoutEnding(line));
+    const text = readable(line).trimEnd();
     const same = oldLines.get(text) ?? [];
     same.push(endsLine(line) ? line : line + lineEnding);
     oldLines.set(text, same);

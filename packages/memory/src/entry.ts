@@ -37,11 +37,15 @@ export function entryFingerprint({ file, id, title, content, tags }: MemoryEntry
   return shortHash(JSON.stringify([file, id, title, content, tags]), 16);
 }
 
+/** Editors change line endings and trailing spaces unasked, so neither is part of an entry's content. */
 export function normalizeContent(content: string): string {
   const lines = readable(content)
     .trimEnd()
     .split(/\r\n|\n|\r/);
-  return lines.slice(lines.findIndex((line) => !isBlank(line))).join("\n");
+  return lines
+    .slice(lines.findIndex((line) => !isBlank(line)))
+    .map((line) => line.trimEnd())
+    .join("\n");
 }
 
 export function normalizeTags(tags: readonly string[]): string[] {
