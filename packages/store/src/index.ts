@@ -1,0 +1,6 @@
+export * from "./database/index.ts";
+export * from "./repositories/index.ts";
+export { isPassingFault, retrying } from "./retry.ts";
+export * from "./sessions/index.ts";
+export * from "./settings.ts";
+export * from "./workers/index.ts";

@@ -1,0 +1,3 @@
+export * from "./repositories.ts";
+export * from "./start-trees.ts";
+export * from "./workspace-sources.ts";

@@ -1,0 +1,152 @@
+import { type AgentView, type EventType, LEAD, memberIdOf } from "@rbs/protocol";
+import { addJob, SESSION_NEWS_JOB } from "../workers/jobs.ts";
+import { type AgentSignal, CHANNELS, type LogSignal } from "../workers/signals.ts";
+import { bodyOf, columnText } from "./rows.ts";
+import type { SessionTx } from "./session-tx.ts";
+
+/** Events that lists, inboxes and the world outside care about. */
+const NEWS: ReadonlySet<EventType> = new Set([
+  "session.created",
+  "session.forked",
+  "session.status",
+  "approval.requested",
+  "approval.answered",
+  "result.committed",
+  "review.decided",
+]);
+
+/** Writes a transaction's events, and the rows that are folds of them. */
+export async function writeSession(tx: SessionTx, appendId: string): Promise<void> {
+  for (const { commit, pack, seq } of tx.packs)
+    await tx.sql.query("INSERT INTO packs (session_id, seq, commit, pack) VALUES ($1, $2, $3, $4)", [
+      tx.id,
+      seq,
+      commit,
+      pack,
+    ]);
+  for (const { id, mediaType, bytes } of tx.images)
+    await tx.sql.query(
+      "INSERT INTO images (session_id, id, media_type, bytes) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
+      [tx.id, id, mediaType, bytes],
+    );
+  if (tx.events.length === 0) return;
+  await writeMailboxes(tx);
+  await writeUsage(tx);
+  await writeBoardAndApprovals(tx);
+  const reserved = await writeLog(tx, appendId);
+  if (reserved) return;
+  for (const { type, seq, copied } of tx.events)
+    if (NEWS.has(type) && !copied) await addJob(tx.sql, SESSION_NEWS_JOB, { sessionId: tx.id, seq });
+}
+
+function changed<View>(before: View[], after: View[]): View[] {
+  const untouched = new Set(before);
+  return after.filter((view) => !untouched.has(view));
+}
+
+/** One statement, since every step runs it. Returns whether the session is reserved for one worker. */
+async function writeLog(tx: SessionTx, appendId: string): Promise<boolean> {
+  const { events, team } = tx;
+  const { session } = team;
+  const agents = changed(tx.before.agents, team.agents);
+  const logSignal: LogSignal = {
+    sessionId: tx.id,
+    seq: tx.nextSeq - 1,
+    news: events.some(({ type }) => NEWS.has(type)),
+  };
+  const { rows } = await tx.sql.query(
+    `WITH log AS (
+       INSERT INTO events (session_id, append_id, seq, type, agent_id, member_id, at, body)
+       SELECT $1, $2, * FROM unnest($3::int[], $4::text[], $5::text[], $6::text[], $7::timestamptz[], $8::text[])
+     ), team AS (
+       INSERT INTO agents (session_id, id, spawned_seq, role, view, ready_since)
+       SELECT $1, id, seq, role, view, CASE WHEN ready THEN now() END
+       FROM unnest($9::text[], $10::int[], $11::text[], $12::text[], $13::bool[]) AS a (id, seq, role, view, ready)
+       ON CONFLICT (session_id, id) DO UPDATE SET view = excluded.view, ready_since =
+         CASE WHEN excluded.ready_since IS NOT NULL THEN coalesce(agents.ready_since, now()) END
+     )
+     UPDATE sessions SET view = coalesce($14, view), status = $15, person_id = $16, skill = $17, review = $18,
+       last_seq = $19, updated_at = now()
+     WHERE id = $1
+     RETURNING reserved_for, pg_notify('${CHANNELS.log}', $20),
+       (SELECT count(pg_notify('${CHANNELS.agent}', signal)) FROM unnest($21::text[]) signal)`,
+    [
+      tx.id,
+      appendId,
+      events.map(({ seq }) => seq),
+      events.map(({ type }) => type),
+      events.map(({ agentId }) => agentId),
+      events.map(({ agentId }) => memberIdOf(agentId ?? LEAD)),
+      events.map(({ at }) => at),
+      events.map(bodyOf),
+      agents.map(({ id }) => id),
+      agents.map(({ spawnedSeq }) => spawnedSeq),
+      agents.map(({ role }) => columnText(role)),
+      agents.map((agent) => JSON.stringify(agent)),
+      agents.map(({ kind, state }) => kind !== "subagent" && state === "working"),
+      session === tx.before.session ? null : JSON.stringify(session),
+      session.status,
+      session.createdBy.id,
+      columnText(session.skill),
+      session.review,
+      tx.nextSeq - 1,
+      JSON.stringify(logSignal),
+      agentSignals(tx, agents).map((signal) => JSON.stringify(signal)),
+    ],
+  );
+  return rows[0].reserved_for !== null;
+}
+
+function agentSignals(tx: SessionTx, agents: AgentView[]): AgentSignal[] {
+  const stateBefore = new Map(tx.before.agents.map(({ id, state }) => [id, state]));
+  return agents
+    .filter(({ id, kind, state }) => kind !== "subagent" && state !== stateBefore.get(id))
+    .map(({ id, state }) => ({ sessionId: tx.id, agentId: id, state, seq: tx.nextSeq - 1 }));
+}
+
+async function writeMailboxes({ sql, id, events }: SessionTx): Promise<void> {
+  const sent = events.filter(({ type }) => type === "message.sent");
+  if (sent.length > 0)
+    await sql.query(
+      "INSERT INTO unread (session_id, agent_id, seq) SELECT $1, * FROM unnest($2::text[], $3::int[])",
+      [id, sent.map(({ agentId }) => agentId), sent.map(({ seq }) => seq)],
+    );
+  for (const event of events) {
+    if (event.type !== "model.request" || event.delivers.length === 0) continue;
+    const { rowCount } = await sql.query(
+      "DELETE FROM unread WHERE session_id = $1 AND agent_id = $2 AND seq = ANY($3)",
+      [id, event.agentId, event.delivers],
+    );
+    if (rowCount !== event.delivers.length)
+      throw new Error(`Messages ${event.delivers.join(", ")} to ${event.agentId} are not all unread.`);
+  }
+}
+
+async function writeUsage({ sql, id, repositoryId, events }: SessionTx): Promise<void> {
+  for (const event of events) {
+    if (event.type !== "model.reply" || event.copied) continue;
+    const { input, output, cacheRead, cacheWrite } = event.usage;
+    const step = [id, event.seq, repositoryId, event.agentId, columnText(event.model), event.at];
+    await sql.query(
+      `INSERT INTO step_usage (session_id, seq, repository_id, agent_id, model, at,
+         input, output, cache_read, cache_write, usd, duration_ms)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
+      [...step, input, output, cacheRead, cacheWrite, event.costUsd, Math.round(event.durationMs)],
+    );
+  }
+}
+
+async function writeBoardAndApprovals({ sql, id, before, team }: SessionTx): Promise<void> {
+  for (const task of changed(before.tasks, team.tasks))
+    await sql.query(
+      `INSERT INTO tasks (session_id, id, position, view) VALUES ($1, $2, $3, $4)
+       ON CONFLICT (session_id, id) DO UPDATE SET view = excluded.view`,
+      [id, task.id, team.tasks.indexOf(task), JSON.stringify(task)],
+    );
+  for (const approval of changed(before.approvals, team.approvals))
+    await sql.query(
+      `INSERT INTO approvals (session_id, id, position, open, view) VALUES ($1, $2, $3, $4, $5)
+       ON CONFLICT (session_id, id) DO UPDATE SET open = excluded.open, view = excluded.view`,
+      [id, approval.id, approval.seq, approval.answer === null, JSON.stringify(approval)],
+    );
+}

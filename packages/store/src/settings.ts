@@ -1,0 +1,18 @@
+import type { Database } from "./database/index.ts";
+
+export async function getSetting(db: Database, key: string): Promise<string | null> {
+  return (await db.prisma.setting.findUnique({ where: { key } }))?.value ?? null;
+}
+
+export async function putSetting(db: Database, key: string, value: string): Promise<void> {
+  await db.prisma.setting.upsert({ where: { key }, create: { key, value }, update: { value } });
+}
+
+/** Stores the value unless there is one already, and returns whichever stands. */
+export async function settingOrInit(db: Database, key: string, value: string): Promise<string> {
+  const { rows } = await db.pool.query(
+    "INSERT INTO settings (key, value) VALUES ($1, $2) ON CONFLICT (key) DO UPDATE SET key = $1 RETURNING value",
+    [key, value],
+  );
+  return rows[0].value;
+}

@@ -1,0 +1,11 @@
+export * from "./jobs.ts";
+export {
+  abandonedSessions,
+  claimAgent,
+  type Lease,
+  LeaseLostError,
+  releaseLease,
+  reserveSession,
+} from "./leases.ts";
+export * from "./registry.ts";
+export * from "./signals.ts";

@@ -1,0 +1,34 @@
+import type { Queryable } from "../database/index.ts";
+
+/** Queued with each event that the world outside may want to hear of. Its payload is a `SessionNews`. */
+export const SESSION_NEWS_JOB = "session-news";
+
+export interface SessionNews {
+  sessionId: string;
+  seq: number;
+}
+
+export interface JobOptions {
+  runAt?: Date;
+  /** Replaces a job with this key that has not started. It does not exclude one that has. */
+  key?: string;
+  maxAttempts?: number;
+}
+
+/** Queues background work on graphile-worker. It commits with the transaction that `sql` is in. */
+export async function addJob(
+  sql: Queryable,
+  task: string,
+  payload: object,
+  options: JobOptions = {},
+): Promise<void> {
+  await sql.query(
+    "SELECT graphile_worker.add_job($1, $2::json, run_at => $3, job_key => $4, max_attempts => $5)",
+    [task, JSON.stringify(payload), options.runAt ?? null, options.key ?? null, options.maxAttempts ?? null],
+  );
+}
+
+/** Jobs that a dead worker had started would otherwise stay locked for four hours. */
+export async function unlockJobs(sql: Queryable, poolIds: string[]): Promise<void> {
+  await sql.query("SELECT graphile_worker.force_unlock_workers($1)", [poolIds]);
+}
