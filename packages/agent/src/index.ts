@@ -1,0 +1,5 @@
+export * from "./guards/index.ts";
+export * from "./loop/index.ts";
+export * from "./model/index.ts";
+export * from "./model/scripted/index.ts";
+export * from "./tools/index.ts";

@@ -1,0 +1,37 @@
+import type { EventBody } from "@rbs/protocol";
+import type { Reply, RequestBody } from "../model/index.ts";
+import type { Run } from "./run.ts";
+
+export interface TimedReply extends Reply {
+  durationMs: number;
+}
+
+/** One request. Its retries are logged as they happen, with whatever a broken stream had cost. */
+export async function askModel(run: Run, body: RequestBody, streamed: boolean): Promise<TimedReply> {
+  const { model, log, signal } = run;
+  const start = performance.now();
+  const reply = await model.client.reply(body, {
+    signal,
+    fairnessKey: model.fairnessKey,
+    onDelta: streamed ? run.onDelta : undefined,
+    onRetry({ attempt, reason, waitMs, partial }) {
+      run.onDelta({ kind: "reset", text: "" });
+      if (partial) {
+        const broken = { ...partial, model: model.name, stopReason: "broken", durationMs: 0 };
+        log.stage(replyEvent(broken, "The stream broke off."));
+      }
+      log.stage({ type: "model.retry", attempt, reason, waitMs });
+      // A failed commit also fails the next one, which is awaited.
+      log.commit().catch(() => {});
+    },
+  });
+  return { ...reply, durationMs: Math.round(performance.now() - start) };
+}
+
+export function replyEvent(
+  reply: Omit<TimedReply, "calls" | "text" | "stopDetails">,
+  discarded?: string,
+): EventBody {
+  const { model, content, stopReason, usage, costUsd, durationMs } = reply;
+  return { type: "model.reply", model, content, stopReason, usage, costUsd, durationMs, discarded };
+}

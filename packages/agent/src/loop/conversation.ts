@@ -1,0 +1,178 @@
+import { createHash } from "node:crypto";
+import { callsOf, type EventBody, type ImageRef, type ToolCall, textOf } from "@rbs/protocol";
+import {
+  buildRequest,
+  type ContentBlock,
+  estimateTokens,
+  type Message,
+  type RequestBody,
+  type ToolDefinition,
+  withoutThinking,
+} from "../model/index.ts";
+
+type BodyOf<Type extends EventBody["type"]> = Extract<EventBody, { type: Type }>;
+
+/** What the log says that an agent owes next. */
+export type Due =
+  | { kind: "tools"; calls: ToolCall[] }
+  | { kind: "request" }
+  | { kind: "finish"; text: string }
+  | { kind: "nothing" };
+
+/** Gives the base64 of an image that an event names. */
+export type ImageSource = (id: string) => string;
+
+/** One agent's history, as the fold of its events. It only grows, until a summary replaces it. */
+export class Conversation {
+  system: string | null = null;
+  tools: ToolDefinition[] = [];
+  messages: Message[] = [];
+  /** The text that began the conversation, which outlives every summary. */
+  job = "";
+  /** Text that the model has been sent and has not answered. */
+  unanswered: string[] = [];
+  /** The stop reasons of the replies discarded since the last good one. */
+  discarded: string[] = [];
+  /** The context's size at the last reply, plus an estimate for what came since. */
+  tokens = 0;
+  maxTokens = 0;
+  hash = "";
+
+  private calls: ToolCall[] = [];
+  private results = new Map<string, ContentBlock>();
+  private started = new Set<string>();
+  private owed: Exclude<Due, { kind: "tools" }> = { kind: "nothing" };
+
+  constructor(private readonly imageData: ImageSource) {}
+
+  due(): Due {
+    const calls = this.calls.filter(({ id }) => !this.results.has(id));
+    return calls.length > 0 ? { kind: "tools", calls } : this.owed;
+  }
+
+  hasStarted(callId: string): boolean {
+    return this.started.has(callId);
+  }
+
+  request(model: string, maxTokens: number, messages: Message[] = this.messages): RequestBody {
+    return buildRequest({ model, system: this.system ?? "", tools: this.tools, messages, maxTokens });
+  }
+
+  /** The user turn that a request with these additions sends. Results come first, as the API demands. */
+  nextTurn(text: string[] = [], images: ImageRef[] = []): Message {
+    return {
+      role: "user",
+      content: [
+        ...this.calls.flatMap(({ id }) => this.results.get(id) ?? []),
+        ...images.map((image) => this.imageBlock(image)),
+        ...text.map((part) => ({ type: "text", text: part })),
+      ],
+    };
+  }
+
+  hashWith(turn: Message): string {
+    return turn.content.length === 0 ? this.hash : chain(this.hash, turn);
+  }
+
+  apply(event: EventBody): void {
+    switch (event.type) {
+      case "context.started":
+        this.system = event.system;
+        this.tools = event.tools.map(({ input_schema, ...tool }) => ({ ...tool, inputSchema: input_schema }));
+        this.replaceHistory([]);
+        break;
+      case "context.compacted":
+        this.closeStep();
+        this.discarded = [];
+        this.replaceHistory([{ role: "user", content: [{ type: "text", text: event.summary }] }]);
+        break;
+      case "context.thinking_dropped":
+        this.replaceHistory(withoutThinking(this.messages));
+        break;
+      case "model.request":
+        this.applyRequest(event);
+        break;
+      case "model.reply":
+        this.applyReply(event);
+        break;
+      case "tool.started":
+        this.started.add(event.callId);
+        break;
+      case "tool.finished":
+        this.applyResult(event);
+        break;
+      case "turn.ended":
+        this.owed = { kind: "nothing" };
+        break;
+    }
+  }
+
+  private applyRequest(request: BodyOf<"model.request">): void {
+    const turn = this.nextTurn(request.text, request.images);
+    this.job ||= request.text.join("\n\n");
+    this.unanswered.push(...request.text);
+    this.tokens += estimateTokens(request.text);
+    this.maxTokens = request.maxTokens;
+    this.closeStep();
+    this.push(turn);
+    this.owed = { kind: "request" };
+  }
+
+  private applyReply({ content, stopReason, discarded, usage }: BodyOf<"model.reply">): void {
+    if (discarded === "summary") return;
+    if (discarded) {
+      this.discarded.push(stopReason);
+      return;
+    }
+    this.discarded = [];
+    this.unanswered = [];
+    this.push({ role: "assistant", content });
+    // A gateway may report no usage, and the estimate must then stand.
+    const reported = usage.input + usage.cacheRead + usage.cacheWrite;
+    this.tokens = reported > 0 ? reported + usage.output : this.tokens + estimateTokens(content);
+    this.calls = callsOf(content);
+    const goesOn = this.calls.length > 0 || stopReason === "pause_turn";
+    this.owed = goesOn ? { kind: "request" } : { kind: "finish", text: textOf(content) };
+  }
+
+  private applyResult({ callId, output, isError, images = [] }: BodyOf<"tool.finished">): void {
+    const text = output || "(no output)";
+    const content =
+      images.length === 0 ? text : [{ type: "text", text }, ...images.map((image) => this.imageBlock(image))];
+    const result = { type: "tool_result", tool_use_id: callId, content, ...(isError && { is_error: true }) };
+    this.results.set(callId, result);
+    this.tokens += estimateTokens(result);
+  }
+
+  private imageBlock({ id, mediaType }: ImageRef): ContentBlock {
+    return { type: "image", source: { type: "base64", media_type: mediaType, data: this.imageData(id) } };
+  }
+
+  private closeStep(): void {
+    this.calls = [];
+    this.results = new Map();
+    this.started = new Set();
+  }
+
+  private push(message: Message): void {
+    if (message.content.length === 0) return;
+    this.hash = chain(this.hash, message);
+    this.messages.push(message);
+  }
+
+  private replaceHistory(messages: Message[]): void {
+    this.hash = chain("", [this.system, this.tools]);
+    this.messages = [];
+    for (const message of messages) this.push(message);
+    this.tokens = estimateTokens([this.system, this.tools, messages]);
+  }
+}
+
+function chain(previous: string, value: unknown): string {
+  return createHash("sha256").update(previous).update(JSON.stringify(value)).digest("hex");
+}
+
+/** The images that must be at hand before an event is applied. */
+export function imagesOf(event: EventBody): ImageRef[] {
+  return event.type === "model.request" || event.type === "tool.finished" ? (event.images ?? []) : [];
+}

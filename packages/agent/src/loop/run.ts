@@ -1,0 +1,44 @@
+import type { EventBody, ImageRef, ToolCall } from "@rbs/protocol";
+import type { Delta, ModelClient } from "../model/index.ts";
+import type { Conversation } from "./conversation.ts";
+
+/** What the next request adds after any tool results. */
+export interface Inbox {
+  delivers: number[];
+  text: string[];
+  images: ImageRef[];
+}
+
+export interface AgentLog {
+  /** Applies the events to the conversation now, and stores them with the next commit. */
+  stage(...events: EventBody[]): void;
+  commit(): Promise<void>;
+  /** The unread messages, or null when the agent must not take another step. */
+  checkIn(): Promise<Inbox | null>;
+}
+
+export interface ToolRunner {
+  /** Stages a result for each call, unless one of them must first wait for a person. */
+  run(calls: ToolCall[]): Promise<"answered" | "waiting">;
+}
+
+export interface Run {
+  conversation: Conversation;
+  model: { client: ModelClient; name: string; fairnessKey: string };
+  log: AgentLog;
+  tools: ToolRunner;
+  signal: AbortSignal;
+  onDelta(delta: Delta | { kind: "reset"; text: "" }): void;
+}
+
+export type Outcome =
+  | { kind: "finished"; text: string }
+  | { kind: "idle" }
+  /** Paused, stopped or over its budget. */
+  | { kind: "held" }
+  | { kind: "waiting" };
+
+/** The agent cannot go on, for a reason that a person can read. */
+export class AgentFailure extends Error {
+  override name = "AgentFailure";
+}

@@ -1,0 +1,69 @@
+import { ModelError, type ModelLimits, type RequestBody, withoutThinking } from "../model/index.ts";
+import { askModel, replyEvent, type TimedReply } from "./ask-model.ts";
+import { compact } from "./compaction.ts";
+import type { Conversation } from "./conversation.ts";
+import { AgentFailure, type Inbox, type Run } from "./run.ts";
+import { judge } from "./stop-reasons.ts";
+
+const USUAL_MAX_TOKENS = 32_000;
+const CUT_OFF_NOTICE =
+  "Your last reply passed the output token limit, so none of it was run. Do the work in smaller pieces.";
+
+/** Sends one request and stages what comes of it. */
+export async function takeStep(run: Run, inbox: Inbox): Promise<void> {
+  const { conversation, model, log } = run;
+  const limits = await model.client.limits(model.name);
+  const wasCut = conversation.discarded.at(-1) === "max_tokens";
+  const maxTokens = roomFor(conversation, limits, wasCut);
+  const text = wasCut && maxTokens <= conversation.maxTokens ? [...inbox.text, CUT_OFF_NOTICE] : inbox.text;
+  const hash = conversation.hashWith(conversation.nextTurn(text, inbox.images));
+  log.stage({ type: "model.request", model: model.name, maxTokens, hash, ...inbox, text });
+
+  // The last step commits during this request. The reply counts only once that has succeeded.
+  const [, reply] = await Promise.all([
+    log.commit(),
+    replyOrRecover(run, conversation.request(model.name, maxTokens)),
+  ]);
+  if (!reply) return;
+
+  const verdict = judge(reply, conversation.discarded.filter((reason) => reason !== "broken").length);
+  log.stage(replyEvent(reply, verdict.kind === "accept" ? undefined : verdict.why));
+  if (verdict.kind === "fail") throw new AgentFailure(verdict.why);
+  if (verdict.kind === "compact") await compact(run);
+  if (verdict.kind === "accept") refuseMalformedCalls(run, reply);
+  await log.commit();
+}
+
+function roomFor(conversation: Conversation, limits: ModelLimits, wasCut: boolean): number {
+  const usual = Math.min(USUAL_MAX_TOKENS, Math.floor(limits.contextTokens / 8));
+  return Math.min(limits.maxOutputTokens, wasCut ? conversation.maxTokens * 4 : usual);
+}
+
+/** Null means that the conversation was mended, and the request should be made again. */
+async function replyOrRecover(run: Run, body: RequestBody): Promise<TimedReply | null> {
+  try {
+    return await askModel(run, body, true);
+  } catch (error) {
+    if (!(error instanceof ModelError)) throw error;
+    if (error.kind === "context_too_long") await compact(run);
+    else if (error.kind === "thinking_mismatch" && holdsThinking(run.conversation))
+      run.log.stage({ type: "context.thinking_dropped" });
+    else throw new AgentFailure(error.message);
+    return null;
+  }
+}
+
+function holdsThinking({ messages }: Conversation): boolean {
+  return JSON.stringify(withoutThinking(messages)) !== JSON.stringify(messages);
+}
+
+function refuseMalformedCalls({ log }: Run, reply: TimedReply): void {
+  for (const { id, name, malformed } of reply.calls) {
+    if (!malformed) continue;
+    const call = { callId: id, name, summary: "" };
+    log.stage(
+      { type: "tool.started", ...call },
+      { type: "tool.finished", ...call, output: `Not run: ${malformed}`, isError: true, durationMs: 0 },
+    );
+  }
+}
