@@ -1,4 +1,4 @@
-export { DEFAULT_MODELS, costOf } from "./catalog.ts";
+export { costOf, DEFAULT_MODELS } from "./catalog.ts";
 export { createModelClient } from "./client.ts";
 export { ModelError, type ModelErrorKind } from "./model-error.ts";
 export { buildRequest, withoutThinking } from "./request.ts";

@@ -40,7 +40,14 @@ export interface ScriptedRequest {
 }
 
 export type Fault =
-  | { kind: "status"; status: number; message?: string; retryAfterSeconds?: number; errorCode?: string; headers?: Record<string, string> }
+  | {
+      kind: "status";
+      status: number;
+      message?: string;
+      retryAfterSeconds?: number;
+      errorCode?: string;
+      headers?: Record<string, string>;
+    }
   /** These strike half-way through the stream. `close` ends it cleanly, `break` resets the connection. */
   | { kind: "break" | "close" | "stall" }
   | { kind: "error_event"; type?: string; message?: string };

@@ -1,0 +1,99 @@
+import Anthropic from "@anthropic-ai/sdk";
+import { ModelError } from "./model-error.ts";
+import type { ModelClientOptions } from "./types.ts";
+
+export interface Connection {
+  messages: Pick<Anthropic["messages"], "create">;
+  /** Only Anthropic's own API describes its models. */
+  models?: Anthropic["models"];
+}
+
+const ANTHROPIC_URL = "https://api.anthropic.com";
+/** Anthropic's API sends pings while the model thinks; a cloud's front end may not pass them on. */
+const STALL_MS = { anthropic: 120_000, bedrock: 300_000, vertex: 300_000 };
+
+export function loginHint({ provider = "anthropic" }: ModelClientOptions): string {
+  if (provider === "anthropic") return "ANTHROPIC_API_KEY where the worker runs";
+  return `the ${provider === "bedrock" ? "AWS" : "Google Cloud"} credentials where the worker runs, and their access to the model`;
+}
+
+/** The SDKs read their variables while they are constructed, and some (custom headers) have no off switch. */
+function withoutSdkVariables<Client>(construct: () => Client): Client {
+  const hidden = Object.entries(process.env).filter(([name]) => name.startsWith("ANTHROPIC_"));
+  for (const [name] of hidden) delete process.env[name];
+  try {
+    return construct();
+  } finally {
+    Object.assign(process.env, Object.fromEntries(hidden));
+  }
+}
+
+function required(value: string | undefined, what: string): string {
+  if (!value) throw new ModelError("bad_request", `${what}. Set it where the worker runs.`);
+  return value;
+}
+
+function checkedAddress(baseURL: string | undefined): string | undefined {
+  const address = baseURL?.trim() || undefined;
+  if (address && !(/^https?:\/\//i.test(address) && URL.canParse(address)))
+    throw new ModelError(
+      "bad_request",
+      "The model API's address is not a URL. Start ANTHROPIC_BASE_URL with https:// or http://.",
+    );
+  return address;
+}
+
+export async function connect(options: ModelClientOptions): Promise<Connection> {
+  const { provider = "anthropic", awsCredentials, useCloudIdentity } = options;
+  const apiKey = options.apiKey?.trim() || undefined;
+  if (apiKey && /[^!-~]/.test(apiKey))
+    throw new ModelError(
+      "auth",
+      `The model key holds a space or a character that no key has. Check ${loginHint(options)}.`,
+    );
+  const hasOtherLogin =
+    provider !== "anthropic" && (useCloudIdentity || (provider === "bedrock" && awsCredentials));
+  if (!apiKey && !hasOtherLogin)
+    throw new ModelError("auth", `There is no key for the model API. Set ${loginHint(options)}.`);
+
+  const stallMs = options.stallMs ?? STALL_MS[provider];
+  const baseURL = checkedAddress(options.baseURL);
+  const common = {
+    baseURL,
+    maxRetries: 0,
+    timeout: stallMs,
+    streamIdleTimeout: stallMs,
+    logLevel: "off",
+    openTelemetry: false,
+  } as const;
+
+  switch (provider) {
+    case "anthropic":
+      return withoutSdkVariables(
+        () => new Anthropic({ ...common, apiKey, baseURL: baseURL ?? ANTHROPIC_URL }),
+      );
+    case "bedrock": {
+      const awsRegion = required(options.region, "Bedrock needs a region");
+      const { AnthropicBedrock } = await import("@anthropic-ai/bedrock-sdk");
+      const providerChainResolver = awsCredentials && (async () => async () => awsCredentials);
+      const { messages } = withoutSdkVariables(
+        () => new AnthropicBedrock({ ...common, awsRegion, apiKey: apiKey ?? null, providerChainResolver }),
+      );
+      return { messages };
+    }
+    case "vertex": {
+      const region = required(options.region, "Vertex needs a region");
+      const projectId = required(options.projectId, "Vertex needs a project id");
+      const [{ AnthropicVertex }, { OAuth2Client }] = await Promise.all([
+        import("@anthropic-ai/vertex-sdk"),
+        import("google-auth-library"),
+      ]);
+      // The SDK ignores its own `accessToken`, and searches the machine unless it is given a client.
+      const authClient = apiKey ? new OAuth2Client({ credentials: { access_token: apiKey } }) : null;
+      const { messages } = withoutSdkVariables(
+        () => new AnthropicVertex({ ...common, region, projectId, authClient }),
+      );
+      return { messages };
+    }
+  }
+}

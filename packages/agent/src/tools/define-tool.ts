@@ -1,0 +1,68 @@
+import { z } from "zod";
+import { cleanText } from "../guards/clean-text.ts";
+import { cleanSchema } from "./json-schema.ts";
+import { truncate } from "./truncate.ts";
+import type { Tool, ToolEffect, ToolResult } from "./types.ts";
+
+/** A failure that the model can act on. The message gives the fault and the way out. */
+export class ToolError extends Error {
+  override readonly name = "ToolError";
+}
+
+export interface ToolSpec<Input, Context> {
+  name: string;
+  description: string;
+  input: z.ZodType<Input>;
+  effect: ToolEffect;
+  maxOutputChars?: number;
+  run(input: Input, context: Context): Promise<ToolResult> | ToolResult;
+}
+
+/** The last step of every tool: what comes out is short enough, storable, and never empty. */
+export function finishResult(result: ToolResult, maxOutputChars?: number): ToolResult {
+  const output = cleanText(truncate(result.output, maxOutputChars));
+  return { ...result, output: output.trim() === "" ? "(no output)" : output };
+}
+
+function parseInput<Input>(schema: z.ZodType<Input>, input: unknown): z.ZodSafeParseResult<Input> {
+  const parsed = schema.safeParse(input ?? {});
+  if (parsed.success || typeof input !== "object" || input === null || Array.isArray(input)) return parsed;
+  // Models write null for an option that they mean to leave out.
+  return schema.safeParse(Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null)));
+}
+
+function dropSafeIntegerBounds({ jsonSchema }: { jsonSchema: Record<string, unknown> }): void {
+  if (jsonSchema.maximum === Number.MAX_SAFE_INTEGER) delete jsonSchema.maximum;
+  if (jsonSchema.minimum === Number.MIN_SAFE_INTEGER) delete jsonSchema.minimum;
+}
+
+export function defineTool<Input, Context>(spec: ToolSpec<Input, Context>): Tool<Context> {
+  const { name, description, effect } = spec;
+
+  async function attempt(input: unknown, context: Context): Promise<ToolResult> {
+    const parsed = parseInput(spec.input, input);
+    if (!parsed.success) {
+      const faults = parsed.error.issues.map(
+        ({ path, message }) => `- ${path.join(".") || "input"}: ${message}`,
+      );
+      return {
+        output: `${name} was not run. Mend its input and call it again:\n${faults.join("\n")}`,
+        isError: true,
+      };
+    }
+    try {
+      return await spec.run(parsed.data, context);
+    } catch (error) {
+      if (error instanceof ToolError) return { output: error.message, isError: true };
+      throw error;
+    }
+  }
+
+  return {
+    name,
+    description,
+    effect,
+    inputSchema: cleanSchema(z.toJSONSchema(spec.input, { io: "input", override: dropSafeIntegerBounds })),
+    run: async (input, context) => finishResult(await attempt(input, context), spec.maxOutputChars),
+  };
+}

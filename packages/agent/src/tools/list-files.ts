@@ -1,0 +1,70 @@
+import picomatch from "picomatch";
+import { z } from "zod";
+import { defineTool, ToolError } from "./define-tool.ts";
+import { repositoryPath } from "./sandbox-file.ts";
+import { runScript, shellText } from "./shell.ts";
+import type { SandboxContext } from "./types.ts";
+
+const MAX_LISTING_BYTES = 32 * 1024 * 1024;
+const MAX_SHOWN_CHARS = 25_000;
+const MAX_SUMMARY_FOLDERS = 40;
+
+/** Each entry is a tag, a space and a path. `R` marks a tracked file that has been deleted. */
+const LIST_SCRIPT = `git ls-files -z -t --cached --others --deleted --exclude-standard 2>/dev/null ||
+find . -name .git -prune -o ! -type d -exec printf '? %s\\0' {} +`;
+
+function parseListing(listing: string): string[] {
+  const entries = listing.split("\0").filter(Boolean);
+  const paths = new Set(entries.map((entry) => entry.slice(2).replace(/^\.\//, "")));
+  for (const entry of entries) if (entry.startsWith("R ")) paths.delete(entry.slice(2));
+  return [...paths].sort();
+}
+
+function matcher(pattern: string): (path: string) => boolean {
+  const matchesGlob = picomatch(pattern.includes("/") ? pattern : `**/${pattern}`, { dot: true });
+  return (path) => pattern === "." || path === pattern || path.startsWith(`${pattern}/`) || matchesGlob(path);
+}
+
+function summarise(paths: string[]): string {
+  const counts = new Map<string, number>();
+  for (const path of paths) {
+    const folder = `${path.split("/").slice(0, -1).slice(0, 2).join("/") || "."}/`;
+    counts.set(folder, (counts.get(folder) ?? 0) + 1);
+  }
+  const largest = [...counts].sort((a, b) => b[1] - a[1]).slice(0, MAX_SUMMARY_FOLDERS);
+  return `[${paths.length} more files, most of them in ${largest.map(([folder, count]) => `${folder} (${count})`).join(", ")}. Narrow the pattern to see them.]`;
+}
+
+export const listFiles = defineTool({
+  name: "list_files",
+  description: "List the repository's files, without those that git ignores.",
+  effect: "read",
+  input: z.object({
+    pattern: shellText
+      .max(4096)
+      .or(z.literal(""))
+      .optional()
+      .describe("A folder or a glob, such as src, *.md or src/**/*.test.ts."),
+  }),
+  async run({ pattern }, context: SandboxContext) {
+    const inside = repositoryPath(context.sandbox, pattern || ".");
+    if (inside === null)
+      throw new ToolError(`${pattern} is outside the repository. Use a command such as ls for it.`);
+    const { stdout, overflow } = await runScript(LIST_SCRIPT, MAX_LISTING_BYTES, context);
+    if (overflow)
+      throw new ToolError(
+        "The repository has too many files to list. Use a command such as git ls-files FOLDER.",
+      );
+    const paths = parseListing(stdout.toString()).filter(matcher(inside));
+    if (paths.length === 0)
+      return { output: pattern ? `No files match ${pattern}.` : "The repository has no files." };
+    let chars = 0;
+    const firstHidden = paths.findIndex((path) => {
+      chars += path.length + 1;
+      return chars > MAX_SHOWN_CHARS;
+    });
+    const lines =
+      firstHidden < 0 ? paths : [...paths.slice(0, firstHidden), summarise(paths.slice(firstHidden))];
+    return { output: lines.join("\n") };
+  },
+});

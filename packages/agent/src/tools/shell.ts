@@ -1,0 +1,46 @@
+import type { ExecResult } from "@rbs/sandbox";
+import { z } from "zod";
+import { ToolError } from "./define-tool.ts";
+import { joinEnds, MAX_OUTPUT_CHARS } from "./truncate.ts";
+import type { SandboxContext } from "./types.ts";
+
+/** Leaves room for the notices, so that output is cut once only. */
+export const MAX_OUTPUT_BYTES = MAX_OUTPUT_CHARS - 1000;
+const SCRIPT_TIMEOUT_SECONDS = 60;
+
+/** Text that can be part of a command. */
+export const shellText = z
+  .string()
+  .min(1)
+  .refine((text) => !text.includes("\0"), "must not hold a NUL character");
+
+export function quote(text: string): string {
+  return `'${text.replaceAll("'", "'\\''")}'`;
+}
+
+/** Runs one of our own scripts in the repository's root. */
+export async function runScript(
+  script: string,
+  maxOutputBytes: number,
+  { sandbox, signal }: SandboxContext,
+): Promise<ExecResult> {
+  signal.throwIfAborted();
+  const result = await sandbox.exec(script, {
+    signal,
+    maxOutputBytes,
+    timeoutMs: SCRIPT_TIMEOUT_SECONDS * 1000,
+  });
+  signal.throwIfAborted();
+  if (result.ended === "timeout")
+    throw new ToolError(`Gave up after ${SCRIPT_TIMEOUT_SECONDS} seconds. Ask for less at once.`);
+  return result;
+}
+
+export function describeOutput({ stdout, overflow }: Pick<ExecResult, "stdout" | "overflow">): string {
+  if (!overflow) return stdout.toString();
+  return joinEnds(
+    stdout.subarray(0, overflow.headBytes).toString(),
+    `The middle of ${overflow.totalBytes} bytes is left out. Read or search it in ${overflow.path}`,
+    stdout.subarray(overflow.headBytes).toString(),
+  );
+}

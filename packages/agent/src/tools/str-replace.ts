@@ -1,0 +1,61 @@
+import { z } from "zod";
+import { defineTool, ToolError } from "./define-tool.ts";
+import { EditableText, withLf } from "./replace-text.ts";
+import { inspectFile, requireRegularFile, saveFile, wholeFile } from "./sandbox-file.ts";
+import { shellText } from "./shell.ts";
+import { encodingOf } from "./text-encoding.ts";
+import type { SandboxContext } from "./types.ts";
+
+const MAX_FILE_BYTES = 32 * 1024 * 1024;
+const MAX_LISTED_LINES = 10;
+
+function whyNoMatch(text: string, wanted: string, asWritten: string): string {
+  const squeeze = (spaced: string): string => spaced.replace(/[ \t\n]+/g, "");
+  if (asWritten.includes("\uFFFD"))
+    return "\uFFFD stands for bytes that are not UTF-8, and cannot be matched: choose text beside it.";
+  if (/^\d+\t/.test(wanted)) return "Leave out the line numbers that read_files adds.";
+  if (squeeze(text).includes(squeeze(wanted)))
+    return "The text is there with other spaces, tabs or line breaks: read the file and copy them exactly.";
+  return "Read the file again and copy the text exactly.";
+}
+
+export const strReplace = defineTool({
+  name: "str_replace",
+  description:
+    "Replace exact text in a file. old_string must occur exactly once unless replace_all is set, so include enough of its surroundings. The file's line ends and encoding are kept.",
+  effect: "edit",
+  input: z.object({
+    path: shellText,
+    old_string: z.string().min(1, "must not be empty; write_file creates a file"),
+    new_string: z.string(),
+    replace_all: z.boolean().optional(),
+  }),
+  async run({ path, old_string, new_string, replace_all }, context: SandboxContext) {
+    const file = await inspectFile(path, context);
+    requireRegularFile(file);
+    const bytes = await wholeFile(file, MAX_FILE_BYTES, context);
+    if (!bytes) throw new ToolError(`Not edited: ${path} is larger than 32 MB. Use a command such as sed.`);
+
+    const encoding = encodingOf(bytes);
+    const text = new EditableText(encoding.unpack(bytes));
+    const before = encoding.units(withLf(old_string));
+    const after = encoding.units(withLf(new_string));
+    if (before === after) throw new ToolError("Not edited: old_string and new_string are the same.");
+    const places = text.find(before);
+    if (places[0] === undefined)
+      throw new ToolError(
+        `Not edited: old_string was not found in ${path} (no match). ${whyNoMatch(text.plain, before, old_string)}`,
+      );
+    if (places.length > 1 && !replace_all) {
+      const lines = places.slice(0, MAX_LISTED_LINES).map((place) => text.lineAt(place));
+      throw new ToolError(
+        `Not edited: old_string has ${places.length} matches in ${path}, on lines ${lines.join(", ")}${places.length > lines.length ? " and more" : ""}. Add surrounding text to pick one, or set replace_all.`,
+      );
+    }
+
+    const edited = text.replace(places, before, after);
+    await saveFile(file, encoding.pack(edited.text), context);
+    const where = edited.count === 1 ? `at line ${text.lineAt(places[0])}` : `in ${edited.count} places`;
+    return { output: `Edited ${path} ${where}.`, changedPaths: file.repositoryPaths };
+  },
+});
