@@ -1,0 +1,116 @@
+import { isTreePath, pathspecs } from "../names.ts";
+import { identityVariables, PRODUCT_AUTHOR } from "../objects/commit.ts";
+import { DIFF_ARGUMENTS } from "../objects/diff.ts";
+import { quote } from "./shell.ts";
+
+export const MAX_DIFF_BYTES = 16 * 2 ** 20;
+export const TOO_LARGE = "too-large";
+/** Larger files are listed as binary, and their lines are not compared. */
+const MAX_COMPARED_FILE = "4m";
+const MAX_NAMED_PATHS = 200;
+const EMPTY_BLOB = "e69de29bb2d1d6434b8b29ae775ad8c2e48c5391";
+
+/**
+ * Git stores a nested repository as a bare pointer, or fails on it, unless the index has an entry below it.
+ * So each one that is no submodule gets a placeholder, which `git add` removes again.
+ */
+const PLACEHOLDERS = `for path; do
+  case $path in */) ;; *) continue ;; esac
+  if git config -f .gitmodules --fixed-value --get-regexp '\\.path$' "\${path%/}" >/dev/null 2>&1 &&
+    git --git-dir="$path.git" rev-parse -q --verify HEAD >/dev/null 2>&1; then continue; fi
+  printf '100644 ${EMPTY_BLOB}\\t%s.rbs-placeholder\\0' "$path"
+done`;
+
+/** Lists new files in `$GIT_DIR/new`, and sums their sizes in `$bytes`. It takes pathspecs. */
+export const LIST_NEW_FILES = `list_new_files() {
+  bytes=0 folders=
+  git ls-files -z -o -k --exclude-standard -- "$@" >"$GIT_DIR/new"
+  [ -s "$GIT_DIR/new" ] || return 0
+  xargs -0 ls -ldnq -- <"$GIT_DIR/new" >"$GIT_DIR/sizes" 2>/dev/null || :
+  while read -r mode _ _ _ size _; do
+    case $mode in d*) folders=1 ;; -*) bytes=$((bytes + size)) ;; esac
+  done <"$GIT_DIR/sizes"
+  [ -n "$folders" ] || return 0
+  xargs -0 sh -c ${quote(PLACEHOLDERS)} sh <"$GIT_DIR/new" >"$GIT_DIR/placeholders"
+  [ -s "$GIT_DIR/placeholders" ] || return 0
+  git update-index -z --index-info <"$GIT_DIR/placeholders"
+  # Git ignores some names, so a nested repository may be listed again and again.
+  [ $((depth += 1)) -gt 20 ] || list_new_files "$@"
+}
+depth=0`;
+
+const DROP_LEFTOVERS = `if [ -s "$GIT_DIR/leftovers" ]; then git update-index -z --force-remove --stdin <"$GIT_DIR/leftovers"; fi`;
+
+export interface CheckpointPlan {
+  parent: string;
+  parentTree: string;
+  /** Relative to the workspace. */
+  paths: string[] | "all";
+  leaveOut: string[];
+  message: string;
+  /** New files that together pass this are refused before git reads them. */
+  maxNewBytes: number;
+  /** Ends the pack in the output. */
+  boundary: string;
+}
+
+/** A test that passes if adding just these paths catches the edit: none leads through a link or a nested repository. */
+function plainPathsTest(paths: string[]): string {
+  const tests = paths.flatMap((path) => {
+    const parts = path.split("/");
+    const steps = parts.map((_, index) => `./${parts.slice(0, index + 1).join("/")}`);
+    return [
+      `[ ! -d ${quote(`./${path}`)} ]`,
+      ...steps.flatMap((step) => [`[ ! -L ${quote(step)} ]`, `[ ! -e ${quote(`${step}/.git`)} ]`]),
+    ];
+  });
+  return [...new Set(tests)].join(" && ");
+}
+
+function stageScript({ paths, leaveOut, maxNewBytes }: CheckpointPlan): string {
+  const scope = pathspecs([], leaveOut).map(quote).join(" ");
+  const everything = `${LIST_NEW_FILES}
+list_new_files . ${scope}
+if [ "$bytes" -gt ${maxNewBytes} ]; then echo ${TOO_LARGE}; exit 0; fi
+${leaveOut.length > 0 ? `git add -A -- . ${scope} 2>"$GIT_DIR/errors" || [ $? = 1 ] || { cat "$GIT_DIR/errors" >&2; exit 1; }` : "git add -A"}`;
+  const isNarrow =
+    paths !== "all" &&
+    paths.length <= MAX_NAMED_PATHS &&
+    paths.every((path) => isTreePath(path) && !/(^|\/)\.gitignore$/.test(path)) &&
+    !paths.some((path) => leaveOut.some((left) => path.startsWith(left)));
+  if (!isNarrow) return everything;
+  // `git add` fails on a path that is ignored or was never there; the full scan sorts those out.
+  return `if ${plainPathsTest(paths)} && git add -A -- ${pathspecs(paths).map(quote).join(" ")} 2>/dev/null; then :; else
+${everything}
+fi`;
+}
+
+/** Prints nothing if no file changed. Otherwise `commit tree`, a line end, the pack, the boundary and the diff. */
+export function checkpointScript(plan: CheckpointPlan): string {
+  const identity = Object.entries(identityVariables(PRODUCT_AUTHOR, new Date()))
+    .map(([name, value]) => `${name}=${quote(value)}`)
+    .join(" ");
+  return `${stageScript(plan)}
+${DROP_LEFTOVERS}
+tree=$(git write-tree)
+[ "$tree" != ${plan.parentTree} ] || exit 0
+commit=$(${identity} git commit-tree "$tree" -p ${plan.parent} -m ${quote(plan.message)})
+echo "$commit $tree"
+git pack-objects --revs --thin --delta-base-offset --threads=1 --stdout -q <<EOF
+$commit
+^${plan.parent}
+EOF
+printf %s ${plan.boundary}
+git -c core.bigFileThreshold=${MAX_COMPARED_FILE} ${DIFF_ARGUMENTS.join(" ")} ${plan.parent} "$commit" | head -c ${MAX_DIFF_BYTES}`;
+}
+
+/** New files are entered in the index, so that git removes them. Tracked ones come first: they say what is ignored. */
+export function resetScript(head: string): string {
+  return `git read-tree --reset -u ${head}
+${LIST_NEW_FILES}
+list_new_files .
+[ -s "$GIT_DIR/new" ] || exit 0
+git update-index -z --add --replace --info-only --stdin <"$GIT_DIR/new"
+${DROP_LEFTOVERS}
+git read-tree --reset -u ${head}`;
+}

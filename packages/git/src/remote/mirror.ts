@@ -1,0 +1,222 @@
+import { createHash } from "node:crypto";
+import { readdir, readFile, rm } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { lock } from "proper-lockfile";
+import { GitError, UnknownRevisionError } from "../errors.ts";
+import { ensureBareRepository, replaceFile } from "../folders.ts";
+import { isObjectId, refNameProblem } from "../names.ts";
+import { writeCommit } from "../objects/commit.ts";
+import { commitFiles, type FileCommit } from "../objects/commit-files.ts";
+import { type Packed, writePack } from "../objects/packs.ts";
+import { Repository } from "../objects/repository.ts";
+import type { GitResult } from "../run-git.ts";
+import { type Credentials, cleanAddress, isLocal, type Remote } from "./address.ts";
+import { inspectRemote, type RemoteInfo } from "./inspect.ts";
+import { fastForward, snapshotWorkingTree } from "./local-checkout.ts";
+import {
+  type PushResult,
+  pushCommit,
+  remoteError,
+  TRANSFER_TIMEOUT_MS,
+  transportOptions,
+  uploadPackArguments,
+} from "./transport.ts";
+
+export interface MirrorOptions {
+  /** Asked before each transfer, since tokens expire. */
+  credentials?: () => Promise<Credentials | undefined>;
+}
+
+export interface Revision {
+  commit: string;
+  kind: "branch" | "tag" | "ref" | "commit";
+  branch: string | null;
+}
+
+const INFO_FILE = "remote.json";
+const MAX_PACKS = 50;
+const LOCK_STALE_MS = 30_000;
+const LOCK_POLL_MS = 100;
+const NO_SUCH_REVISION = /couldn't find remote ref|not our ref|unadvertised object|no such remote ref/i;
+
+/** This machine's copy of a repository's history. It never loses an object, as sandboxes borrow them. */
+export class Mirror extends Repository {
+  private constructor(
+    folder: string,
+    readonly url: string,
+    private readonly options: MirrorOptions,
+  ) {
+    super(folder);
+  }
+
+  /** Makes no transfer: a new mirror is empty until `fetch`. */
+  static async open(dataFolder: string, address: string, options: MirrorOptions = {}): Promise<Mirror> {
+    const url = cleanAddress(address);
+    const folder = resolve(dataFolder, `${createHash("sha256").update(url).digest("hex").slice(0, 24)}.git`);
+    await ensureBareRepository(folder);
+    return new Mirror(folder, url, options);
+  }
+
+  async fetch(): Promise<RemoteInfo> {
+    return this.locked(async () => {
+      const remote = await this.remote();
+      const info = await inspectRemote(remote);
+      const spaces = info.kind === "checkout" ? ["heads", "tags", "remotes"] : ["heads", "tags"];
+      const refspecs = spaces.map((space) => `+refs/${space}/*:refs/${space}/*`);
+      let result = await this.transfer({ ...remote, url: info.url }, refspecs);
+      // A detached HEAD is on no branch.
+      if (result.exitCode === 0 && !(await this.has(info.head)))
+        result = await this.transfer({ ...remote, url: info.url }, ["+HEAD:refs/rbs/detached"]);
+      if (result.exitCode !== 0) throw remoteError(remote, result);
+      await replaceFile(join(this.folder, INFO_FILE), JSON.stringify(info));
+      await this.joinPacksIfMany();
+      return info;
+    });
+  }
+
+  async defaultBranch(): Promise<string> {
+    return (await this.info()).defaultBranch;
+  }
+
+  async branches(): Promise<{ name: string; commit: string }[]> {
+    const format = "--format=%(objectname) %(refname:lstrip=2)";
+    const lines = await this.git.text(["for-each-ref", "--sort=-committerdate", format, "refs/heads/"]);
+    return lines
+      .split("\n")
+      .filter(Boolean)
+      .map((line) => ({ name: line.slice(41), commit: line.slice(0, 40) }));
+  }
+
+  /** Branches and tags are as of the last `fetch`. Other refs and unknown commits are fetched now. */
+  async resolve(name = "HEAD"): Promise<Revision> {
+    const { head, defaultBranch } = await this.info();
+    if (name === "HEAD") {
+      const tip = await this.lookUp(`refs/heads/${defaultBranch}`);
+      return tip?.commit === head ? tip : { commit: head, kind: "commit", branch: null };
+    }
+    if (!refNameProblem(name)) {
+      const isOtherRef = /^refs\/(?!heads\/|tags\/|remotes\/)/.test(name);
+      if (isOtherRef) await this.fetchOne(name, name);
+      const found = await this.lookUp(name);
+      if (found) return found;
+      const id = name.toLowerCase();
+      if (isObjectId(id) && (await this.fetchOne(id, `refs/rbs/commits/${id}`)) && (await this.has(id)))
+        return { commit: id, kind: "commit", branch: null };
+    }
+    throw new UnknownRevisionError(
+      `${this.url} has no branch, tag or commit named ${JSON.stringify(name)}. Its default branch is ${defaultBranch}.`,
+    );
+  }
+
+  /** Null when the changes change nothing. */
+  commitFiles(request: FileCommit): Promise<string | null> {
+    return commitFiles(this.git, request);
+  }
+
+  async push(commit: string, branch: string): Promise<PushResult> {
+    return pushCommit(this.git, await this.remote(), commit, branch);
+  }
+
+  async fastForwardCheckout(commit: string, branch: string): Promise<PushResult> {
+    const { kind, url } = await this.info();
+    if (kind !== "checkout") throw new GitError(`${url} is not a checkout on this machine.`);
+    return fastForward(url, this.git, commit, branch);
+  }
+
+  /** The parentless commit of `base`'s tree. The same tree always gives the same commit. */
+  async startCommit(base: string): Promise<string> {
+    // A fixed author too: renaming the product's must not change stored ids.
+    const details = { message: "Start", author: { name: "rbs", email: "rbs@localhost" }, date: new Date(0) };
+    return writeCommit(this.git, await this.treeOf(base), [], details);
+  }
+
+  /** Thin against `previous` if this mirror has it; whoever rebuilds must then add that one first. */
+  async startPack(start: string, previous?: string | null): Promise<Packed & { thinAgainst: string | null }> {
+    const thinAgainst = previous && previous !== start && (await this.has(previous)) ? previous : null;
+    const pack = await writePack(this.git, { want: [start], have: thinAgainst ? [thinAgainst] : [] });
+    return { commit: start, pack, thinAgainst };
+  }
+
+  /** A local checkout's files as they are now, as a child of `start`. Null if they equal it, or there is no checkout. */
+  async snapshotWorkingTree(start: string): Promise<Packed | null> {
+    const { kind, url } = await this.info();
+    return kind === "checkout" ? snapshotWorkingTree(url, this.objectsFolder, start) : null;
+  }
+
+  private async remote(): Promise<Remote> {
+    return { url: this.url, credentials: isLocal(this.url) ? undefined : await this.options.credentials?.() };
+  }
+
+  private async info(): Promise<RemoteInfo> {
+    const stored = await readFile(join(this.folder, INFO_FILE), "utf8").catch(() => null);
+    return stored ? (JSON.parse(stored) as RemoteInfo) : this.fetch();
+  }
+
+  /** Exact names only, a branch before a tag: git's own lookup would also read `main~2`, or prefer the tag. */
+  private async lookUp(name: string): Promise<Revision | null> {
+    const refs = ["heads", "tags", "remotes"].map((space) => `refs/${space}/${name}`);
+    if (name.startsWith("refs/")) refs.unshift(name);
+    if (/^[0-9a-f]{4,40}$/i.test(name)) refs.push(name);
+    const input = refs.map((ref) => `${ref}^{commit}\n`).join("");
+    const answers = (await this.git.text(["cat-file", "--batch-check=%(objectname)"], { input })).split("\n");
+    const index = answers.findIndex(isObjectId);
+    const [ref, commit] = [refs[index], answers[index]];
+    if (!ref || !commit) return null;
+    if (ref.startsWith("refs/heads/"))
+      return { commit, kind: "branch", branch: ref.slice("refs/heads/".length) };
+    const kind = ref.startsWith("refs/tags/") ? "tag" : ref.startsWith("refs/") ? "ref" : "commit";
+    return { commit, kind, branch: null };
+  }
+
+  private async fetchOne(source: string, ref: string): Promise<boolean> {
+    const remote = { ...(await this.remote()), url: (await this.info()).url };
+    const result = await this.locked(() => this.transfer(remote, [`+${source}:${ref}`]));
+    if (result.exitCode !== 0 && !NO_SUCH_REVISION.test(result.stderr)) throw remoteError(remote, result);
+    return result.exitCode === 0;
+  }
+
+  private async transfer(remote: Remote, refspecs: string[]): Promise<GitResult> {
+    const flags = [
+      "-q",
+      "--prune",
+      "--no-tags",
+      "--update-shallow",
+      "--no-write-fetch-head",
+      "--no-recurse-submodules",
+    ];
+    const args = ["fetch", ...flags, ...uploadPackArguments(remote.url), "--", remote.url, ...refspecs];
+    const options = transportOptions(remote, TRANSFER_TIMEOUT_MS);
+    const result = await this.git.try(args, options);
+    if (result.exitCode === 0 || !result.stderr.includes(".lock")) return result;
+    // We hold the mirror's lock, so git's own lock files are those of a fetch that was killed.
+    for (const path of await readdir(this.folder, { recursive: true }))
+      if (path.endsWith(".lock")) await rm(join(this.folder, path), { force: true });
+    return this.git.try(args, options);
+  }
+
+  private async joinPacksIfMany(): Promise<void> {
+    const packs = (await readdir(join(this.objectsFolder, "pack"))).filter((name) => name.endsWith(".pack"));
+    if (packs.length > MAX_PACKS) await this.git.bytes(["repack", "-q", "-a", "-d", "--keep-unreachable"]);
+  }
+
+  private async locked<T>(work: () => Promise<T>): Promise<T> {
+    const release = await this.acquireLock();
+    try {
+      return await work();
+    } finally {
+      await release().catch(() => {});
+    }
+  }
+
+  private async acquireLock(): Promise<() => Promise<void>> {
+    for (;;) {
+      try {
+        // Losing the lock, as a frozen process does, at worst fails one fetch: git guards its own files.
+        return await lock(this.folder, { stale: LOCK_STALE_MS, onCompromised: () => {} });
+      } catch (error) {
+        if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
+        await new Promise((wake) => setTimeout(wake, LOCK_POLL_MS));
+      }
+    }
+  }
+}

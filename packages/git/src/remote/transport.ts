@@ -1,0 +1,106 @@
+import { RemoteError } from "../errors.ts";
+import { branchRef, objectId } from "../names.ts";
+import type { Git, GitOptions, GitResult } from "../run-git.ts";
+import { cleanAddress, isLocal, type Remote } from "./address.ts";
+import { locateRepository } from "./local-checkout.ts";
+
+export type PushResult =
+  | { status: "ok" }
+  | {
+      /** `moved`: the branch holds commits that ours does not build on. */
+      status: "moved" | "refused" | "unreachable";
+      detail: string;
+    };
+
+export const TRANSFER_TIMEOUT_MS = 60 * 60_000;
+const PUSH_TIMEOUT_MS = 10 * 60_000;
+
+const CREDENTIAL_HELPER = `!f() { printf 'username=%s\\npassword=%s\\n' "$RBS_GIT_USERNAME" "$RBS_GIT_TOKEN"; }; f`;
+const DENIED =
+  /Authentication failed|could not read (Username|Password)|Permission denied|Permission to .* denied|returned error: 40[13]/i;
+const NO_REPOSITORY =
+  /not appear to be a git repository|not a git repository|repository .*not found|is this a git repository|not exported/i;
+const LOST_RACE =
+  /fetch first|non-fast-forward|is at \w+ but expected|reference already exists|incorrect old value|\.lock': File exists/;
+
+/** The token is offered only to the remote's own origin, also after a redirect. */
+export function transportOptions({ url, credentials }: Remote, timeoutMs: number): GitOptions {
+  const config: [string, string][] = [
+    ["http.lowSpeedLimit", "1"],
+    ["http.lowSpeedTime", "120"],
+  ];
+  if (!credentials || !/^https?:/.test(url)) return { userConfig: true, timeoutMs, config };
+  if (/\p{Cc}/u.test(credentials.token.trim() + (credentials.username ?? "")))
+    throw new RemoteError("denied", "The git user name or token holds a control character.");
+  config.push(["credential.helper", ""], [`credential.${new URL(url).origin}.helper`, CREDENTIAL_HELPER]);
+  const env = {
+    RBS_GIT_USERNAME: credentials.username ?? "x-access-token",
+    RBS_GIT_TOKEN: credentials.token.trim(),
+  };
+  return { userConfig: true, timeoutMs, config, env };
+}
+
+/** Git drops our settings when it starts the other side of a local transfer, so they are given again. */
+export function uploadPackArguments(url: string): string[] {
+  return isLocal(url) ? ["--upload-pack=git -c 'safe.directory=*' upload-pack"] : [];
+}
+
+async function receivePackArguments(url: string): Promise<string[]> {
+  if (!isLocal(url)) return [];
+  // A bare repository is a server, and its hooks are its policy. A checkout's hooks are a person's own.
+  const isCheckout = (await locateRepository(url))?.kind === "checkout";
+  const settings = isCheckout
+    ? "-c core.hooksPath=/dev/null -c receive.denyCurrentBranch=refuse -c receive.autogc=false"
+    : "";
+  return [`--receive-pack=git -c 'safe.directory=*' ${settings} receive-pack`];
+}
+
+function complaint(result: GitResult, { credentials }: Remote): string {
+  if (result.timedOut) return "it did not answer in time";
+  const text = result.stderr
+    .replace(/^hint:.*\n?/gm, "")
+    .replace(/ +$/gm, "")
+    .trim();
+  const token = credentials?.token.trim();
+  return token ? text.replaceAll(token, "***") : text;
+}
+
+export function remoteError(remote: Remote, result: GitResult): RemoteError {
+  const detail = complaint(result, remote);
+  if (DENIED.test(detail))
+    return new RemoteError(
+      "denied",
+      `${remote.url} refused access. Check the address and the credentials. (${detail})`,
+    );
+  if (NO_REPOSITORY.test(detail))
+    return new RemoteError(
+      "not-a-repository",
+      `${remote.url} is not a git repository that we can see. (${detail})`,
+    );
+  return new RemoteError("unreachable", `Could not reach ${remote.url}: ${detail}`);
+}
+
+export async function pushCommit(
+  git: Git,
+  target: Remote,
+  commit: string,
+  branch: string,
+): Promise<PushResult> {
+  const remote = { ...target, url: cleanAddress(target.url) };
+  const refspec = `${objectId(commit)}:${branchRef(branch)}`;
+  await git.bytes(["cat-file", "-e", `${commit}^{commit}`]);
+  const flags = ["--porcelain", "--no-verify", "--no-follow-tags", "--no-signed", "--recurse-submodules=no"];
+  const result = await git.try(
+    ["push", ...flags, ...(await receivePackArguments(remote.url)), "--", remote.url, refspec],
+    transportOptions(remote, PUSH_TIMEOUT_MS),
+  );
+  if (result.exitCode === 0) return { status: "ok" };
+
+  const rejection = /^!\t.*\t(\[(?:remote )?rejected\].*)$/m.exec(result.stdout.toString())?.[1];
+  if (rejection) {
+    const detail = `${rejection}\n${complaint(result, remote)}`;
+    return { status: LOST_RACE.test(detail) ? "moved" : "refused", detail };
+  }
+  const error = remoteError(remote, result);
+  return { status: error.reason === "denied" ? "refused" : "unreachable", detail: error.message };
+}

@@ -1,0 +1,152 @@
+import { readFile, rm, symlink } from "node:fs/promises";
+import { join, resolve } from "node:path";
+import { GitError, UnknownRevisionError } from "../errors.ts";
+import { ensureBareRepository, replaceFile } from "../folders.ts";
+import { objectId } from "../names.ts";
+import { writeCommit } from "../objects/commit.ts";
+import { importPacks, type Packed, writePack } from "../objects/packs.ts";
+import { Repository } from "../objects/repository.ts";
+import { changedEntries, readablePath } from "../objects/trees.ts";
+import type { Remote } from "../remote/address.ts";
+import type { Mirror } from "../remote/mirror.ts";
+import { type PushResult, pushCommit } from "../remote/transport.ts";
+import { commitMerge, type MergeRequest, type MergeResult, mergeChains, mergeTrees } from "./merge.ts";
+import { findOverlaps, type Overlap } from "./overlap.ts";
+import { type ResultRequest, writeResult } from "./result.ts";
+import { type Seed, type SeedRequest, writeSeed } from "./seed.ts";
+
+export interface BlamedLines {
+  /** The first line, counted from 1. */
+  start: number;
+  lines: number;
+  commit: string;
+}
+
+export interface BaseUpdate {
+  head: string;
+  /** The chain's stand-in for the real base: its start commit, or what the last update returned. */
+  chainBase: string;
+  /** The real commit that the base has moved to. */
+  newBase: string;
+  message: string;
+  keepOurs?: string[];
+}
+
+/** A session's chains, as a cache: it has no refs, only gains objects, and stored packs can rebuild it. */
+export class SessionRepository extends Repository {
+  /** The mirror lends its objects: the real history, which results and an agent's `git log` need. */
+  static async open(folder: string, mirror?: Mirror): Promise<SessionRepository> {
+    const repository = new SessionRepository(resolve(folder));
+    await ensureBareRepository(repository.folder);
+    if (mirror) await repository.borrowFrom(mirror);
+    return repository;
+  }
+
+  /** Takes them oldest first, and skips those that it has. */
+  async addPacks(records: Packed[]): Promise<void> {
+    const missing = new Set(await this.missing(records.map((record) => record.commit)));
+    const needed = records.filter((record) => missing.delete(record.commit));
+    await importPacks(this.git, this.objectsFolder, needed);
+    const [absent] = await this.missing(needed.map((record) => record.commit));
+    if (absent) throw new GitError(`The pack that is stored for ${absent} does not hold that commit.`);
+  }
+
+  async pack(commit: string, have: string[]): Promise<Packed> {
+    return { commit, pack: await writePack(this.git, { want: [commit], have }) };
+  }
+
+  seed(request: SeedRequest): Promise<Seed> {
+    return writeSeed(this.git, this.folder, request);
+  }
+
+  /** The parentless commit that a chain starts from. */
+  startOf(head: string): Promise<string> {
+    return this.git.text(["rev-list", "--max-parents=0", "--max-count=1", objectId(head)]);
+  }
+
+  /** Which checkpoint wrote which lines. Lines from the commits in `since`, or older, are left out. */
+  async blame(commit: string, path: string, since: string[]): Promise<BlamedLines[]> {
+    if ((await this.readFile(commit, path)) === null) return [];
+    const range = [objectId(commit), ...since.map((id) => `^${objectId(id)}`)];
+    const [output, newer] = await Promise.all([
+      this.git.text(["blame", "--incremental", ...range, "--", path]),
+      this.git.text(["rev-list", ...range]),
+    ]);
+    const isNewer = new Set(newer.split("\n"));
+    return output
+      .split("\n")
+      .flatMap((line) => {
+        const [, id = "", start, lines] = /^([0-9a-f]{40}) \d+ (\d+) (\d+)$/.exec(line) ?? [];
+        return id && isNewer.has(id) ? [{ start: Number(start), lines: Number(lines), commit: id }] : [];
+      })
+      .sort((a, b) => a.start - b.start);
+  }
+
+  /** The files and lines that both chains have changed since they parted. */
+  async overlappingLines(a: string, b: string, { exclude }: { exclude?: string[] } = {}): Promise<Overlap[]> {
+    const base = await this.mergeBase(a, b);
+    if (base === null || base === a || base === b) return [];
+    const options = { exclude, maxPatchBytes: 0 };
+    const [ofA, ofB, differing] = await Promise.all([
+      this.diff(base, a, options),
+      this.diff(base, b, options),
+      changedEntries(this.git, a, b),
+    ]);
+    return findOverlaps(ofA, ofB, new Set(differing.map((entry) => readablePath(entry.rawPath))));
+  }
+
+  /** Markers that `theirs` has left unresolved count as a conflict too. */
+  async merge(request: MergeRequest): Promise<MergeResult> {
+    if (await this.isAncestor(request.theirs, request.ours)) return { kind: "unchanged" };
+    return mergeChains(this.git, this.objectsFolder, request);
+  }
+
+  /** The chain merges a stand-in with the new base's tree, so that it never depends on the remote's history. */
+  async updateFromBase(update: BaseUpdate): Promise<MergeResult & { chainBase: string }> {
+    const { head, chainBase, newBase, message, keepOurs } = update;
+    await this.requireHistory([newBase]);
+    const tree = await this.treeOf(newBase);
+    if (tree === (await this.treeOf(chainBase))) return { kind: "unchanged", chainBase };
+    const standIn = await writeCommit(this.git, tree, [chainBase], { message: `Base at ${newBase}` });
+    const request = {
+      ours: head,
+      theirs: standIn,
+      message,
+      keepOurs,
+      labels: { ours: "session", theirs: "base" },
+    };
+    const merged = await mergeTrees(this.git, this.objectsFolder, request);
+    return { ...(await commitMerge(this.git, request, merged, [head])), chainBase: standIn };
+  }
+
+  /** A commit for people, on the real history. Null when it would change nothing. */
+  async resultCommit(request: ResultRequest): Promise<Packed | null> {
+    await this.requireHistory(request.parents);
+    return writeResult(this.git, request);
+  }
+
+  push(remote: Remote, commit: string, branch: string): Promise<PushResult> {
+    return pushCommit(this.git, remote, commit, branch);
+  }
+
+  private async requireHistory(commits: string[]): Promise<void> {
+    const [absent] = await this.missing(commits);
+    if (absent)
+      throw new UnknownRevisionError(
+        `The commit ${absent} is not on this machine. If the remote has lost it, download the patch instead.`,
+      );
+  }
+
+  private async borrowFrom(mirror: Mirror): Promise<void> {
+    const alternates = join(this.objectsFolder, "info/alternates");
+    const line = `${mirror.objectsFolder}\n`;
+    if ((await readFile(alternates, "utf8").catch(() => "")) === line) return;
+    // A link follows the mirror's list as it changes. While that is absent, git sees a full history.
+    const shallow = join(this.folder, "shallow");
+    await rm(shallow, { force: true });
+    await symlink(join(mirror.folder, "shallow"), shallow).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== "EEXIST") throw error;
+    });
+    await replaceFile(alternates, line);
+  }
+}
