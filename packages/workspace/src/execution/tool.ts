@@ -1,0 +1,32 @@
+import { type Attributes, checkInput, inputSchemaOf, toShellValue } from "../dsl/attributes.ts";
+import type { ShellValue } from "../shell/fill.ts";
+import type { Definition, Json, ToolContext, ToolResult, WorkspaceTool } from "../types.ts";
+import { type Body, failure, runBody } from "./body.ts";
+
+interface ToolOptions {
+  description: string;
+  attributes: Attributes;
+  body: Body;
+  timeoutSeconds: number;
+}
+
+export function createTool(
+  definition: Definition,
+  { description, attributes, body, timeoutSeconds }: ToolOptions,
+): WorkspaceTool {
+  async function run(input: unknown, context: ToolContext): Promise<ToolResult> {
+    const { values, faults } = checkInput(attributes, input);
+    if (faults.length > 0) return failure(`${definition.name} was not run. ${faults.join(" ")}`);
+    const filled = new Map<string, Json>();
+    const shellValues = new Map<string, ShellValue>();
+    for (const [name, { kind, mandatory }] of attributes) {
+      const value = values.get(name) ?? null;
+      filled.set(name, value ?? kind.empty);
+      shellValues.set(name, toShellValue(value, !mandatory));
+    }
+    return runBody(body, { timeoutSeconds, attributes: filled, shellValues }, context);
+  }
+
+  const shellCommand = body.kind === "shell" ? body.text : undefined;
+  return { ...definition, description, inputSchema: inputSchemaOf(attributes), shellCommand, run };
+}

@@ -1,0 +1,73 @@
+import { compileGlob } from "./glob.ts";
+import type { Hook, HookEvent } from "./types.ts";
+
+export const TEAM_TOOLS: readonly string[] = [
+  "spawn_teammate",
+  "send_message",
+  "list_teammates",
+  "merge_teammate",
+  "stop_teammate",
+  "board_add",
+  "board_list",
+  "board_claim",
+  "board_update",
+];
+
+/** What `read_only` takes away. Its mount stops every other tool from writing. */
+export const WRITING_TOOLS: readonly string[] = [
+  "write_file",
+  "str_replace",
+  "memory_save",
+  "memory_update",
+  "memory_delete",
+];
+
+/** The tools that the product itself provides, which a `tools` list may always name. */
+export const BUILTIN_TOOL_NAMES: readonly string[] = [
+  "read_files",
+  "code_search",
+  "list_files",
+  "run_terminal_command",
+  "wait_for_command",
+  "Task",
+  "ask_user",
+  "memory_recall",
+  "memory_search",
+  "memory_list",
+  ...WRITING_TOOLS,
+  ...TEAM_TOOLS,
+];
+
+export const TOOL_ALIASES: ReadonlyMap<string, readonly string[]> = new Map([
+  ["bash", ["run_terminal_command", "wait_for_command"]],
+  ["run_terminal_command", ["wait_for_command"]],
+  ["read_file", ["read_files"]],
+]);
+
+export function entryNames(entry: string, toolName: string): boolean {
+  if (entry === toolName || TOOL_ALIASES.get(entry)?.includes(toolName)) return true;
+  if (entry.includes("*")) return compileGlob(entry)(toolName);
+  return entry.startsWith("mcp__") && toolName.startsWith(`${entry}__`);
+}
+
+/** The available tools that a list allows, in the order of `availableNames`. `-name` takes one away. */
+export function expandToolList(
+  list: readonly string[] | undefined,
+  availableNames: readonly string[],
+): string[] {
+  if (list === undefined) return [...availableNames];
+  const denied = list.filter((entry) => entry.startsWith("-")).map((entry) => entry.slice(1));
+  const named = list.filter((entry) => !entry.startsWith("-"));
+  const allowed = named.length === 0 && denied.length > 0 ? ["*"] : named;
+  return availableNames.filter(
+    (name) =>
+      allowed.some((entry) => entryNames(entry, name)) && !denied.some((entry) => entryNames(entry, name)),
+  );
+}
+
+/** In the order of their definitions. */
+export function hooksFor(hooks: readonly Hook[], on: HookEvent, toolName?: string): Hook[] {
+  return hooks.filter(
+    (hook) => hook.on === on && (toolName === undefined || expandToolList(hook.tools, [toolName]).length > 0),
+  );
+}
