@@ -51,13 +51,17 @@ export class Meter {
     if (this.steps > this.limits.steps)
       throw new EvalError(`step limit exceeded: more than ${grouped(this.limits.steps)} steps`);
     if (this.steps - this.stepsAtCheckpoint > MAX_STEPS_WITHOUT_PAUSE)
-      throw new EvalError(`step limit exceeded: more than ${grouped(MAX_STEPS_WITHOUT_PAUSE)} in one operation`);
+      throw new EvalError(
+        `step limit exceeded: more than ${grouped(MAX_STEPS_WITHOUT_PAUSE)} in one operation`,
+      );
   }
 
   allocate(bytes: number): void {
     this.bytes += bytes;
     if (this.bytes > this.limits.memoryBytes)
-      throw new EvalError(`memory limit exceeded: more than ${grouped(this.limits.memoryBytes)} bytes allocated`);
+      throw new EvalError(
+        `memory limit exceeded: more than ${grouped(this.limits.memoryBytes)} bytes allocated`,
+      );
   }
 
   checkpoint(elapsedMs: number): void {
@@ -132,7 +136,9 @@ export function chargeInt(bits: number): void {
 
 export function checkDataDepth(depth: number): void {
   if (depth > MAX_NESTING)
-    throw new EvalError(`nesting limit exceeded: a value contains itself or is over ${MAX_NESTING} levels deep`);
+    throw new EvalError(
+      `nesting limit exceeded: a value contains itself or is over ${MAX_NESTING} levels deep`,
+    );
 }
 
 export function grouped(count: number): string {

@@ -1,11 +1,12 @@
-import type { Position, StackFrame } from "../errors.ts";
-import { StarlarkObject, type Value } from "./value.ts";
+import { EvalError, type Position, type StackFrame } from "../errors.ts";
+import { StarlarkObject, typeOf, type Value } from "./value.ts";
 
 /**
  * Evaluation in progress. It yields to the scheduler nothing (a chance to pause), a promise to wait for,
  * or another task to run first, and is resumed with the result.
  */
-export interface Task<T = Value> extends Generator<undefined | Promise<unknown> | Task, T, unknown> {}
+export interface Task<T = Value>
+  extends Generator<undefined | Promise<unknown> | Task<unknown>, T, unknown> {}
 
 export interface Arguments {
   positional: readonly Value[];
@@ -50,4 +51,9 @@ export class Unknown extends Callable {
     this.onCall?.(this.name, caller);
     return this;
   }
+}
+
+export function callValue(callee: Value, args: Arguments, caller: CallContext): Task {
+  if (!(callee instanceof Callable)) throw new EvalError(`${typeOf(callee)} value is not callable`);
+  return callee.call(args, caller);
 }

@@ -1,5 +1,12 @@
 import { EvalError } from "../errors.ts";
-import { chargeSteps, chargeString, checkDataDepth, grouped, MAX_ELEMENTS, MAX_STRING_LENGTH } from "../limits.ts";
+import {
+  chargeSteps,
+  chargeString,
+  checkDataDepth,
+  grouped,
+  MAX_ELEMENTS,
+  MAX_STRING_LENGTH,
+} from "../limits.ts";
 import { List, Range, Sequence } from "./sequences.ts";
 import { Struct } from "./struct.ts";
 import { Dict, StarlarkSet } from "./tables.ts";
@@ -42,7 +49,8 @@ export function toJS(root: Value): Json {
       throw new EvalError(`memory limit exceeded: cannot convert more than ${limit}`);
     }
     if (typeof value === "bigint") {
-      if (!Number.isSafeInteger(Number(value))) throw new EvalError("cannot convert an int beyond 2^53 to JSON");
+      if (!Number.isSafeInteger(Number(value)))
+        throw new EvalError("cannot convert an int beyond 2^53 to JSON");
       return Number(value);
     }
     if (!(value instanceof StarlarkObject)) return value;
@@ -54,7 +62,8 @@ export function toJS(root: Value): Json {
     // fromEntries defines own properties, so "__proto__" stays an ordinary key.
     return Object.fromEntries(
       Array.from(entries, ([key, item]) => {
-        if (typeof key !== "string") throw new EvalError(`cannot convert a dict with ${typeOf(key)} keys to JSON`);
+        if (typeof key !== "string")
+          throw new EvalError(`cannot convert a dict with ${typeOf(key)} keys to JSON`);
         characters += key.length;
         return [key, convert(item, depth + 1)];
       }),

@@ -60,8 +60,7 @@ export class Signature {
         throw new EvalError(`${callee}: unexpected keyword argument "${shorten(name)}"${hint}`);
       }
     }
-    for (const index of this.required)
-      if (values[index] === undefined) throw this.missing(callee, values);
+    for (const index of this.required) if (values[index] === undefined) throw this.missing(callee, values);
     return values;
   }
 
