@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { EvalError, execModule, StarlarkError } from "./index.ts";
+import { EvaluationError, execModule, StarlarkError } from "./index.ts";
 
 const path = new URL("../../../../shared/starlark/cases.jsonl", import.meta.url);
 
@@ -19,7 +19,7 @@ describe("the specification's test suite", () => {
       if (!fails) return expect(error?.format()).toBeUndefined();
       expect(error).toBeInstanceOf(StarlarkError);
       // Anything else would be a fault of the interpreter that only looks like the expected failure.
-      if (error.cause) expect(error.cause).toBeInstanceOf(EvalError);
+      if (error.cause) expect(error.cause).toBeInstanceOf(EvaluationError);
     });
   }
 });

@@ -11,8 +11,8 @@ export interface StackFrame extends Position {
 }
 
 /** A fault that does not know its place yet. The evaluator turns it into a StarlarkError. */
-export class EvalError extends Error {
-  override readonly name = "EvalError";
+export class EvaluationError extends Error {
+  override readonly name = "EvaluationError";
 }
 
 const MAX_MESSAGE_LENGTH = 10_000;

@@ -1,5 +1,13 @@
-export { EvalError, type Position, type StackFrame, StarlarkError } from "./errors.ts";
-export { DEFAULT_LIMITS, type Limits } from "./limits.ts";
+export {
+  EvaluationError,
+  EvaluationError as EvalError,
+  type Position,
+  type StackFrame,
+  StarlarkError,
+} from "./errors.ts";
+export { JSON_MODULE } from "./library/json.ts";
+export { UNIVERSE_NAMES } from "./library/universe.ts";
+export { DEFAULT_LIMITS, type Limits, type Usage } from "./limits.ts";
 export { StarlarkFunction } from "./runtime/function.ts";
 export { callFunction, type ExecOptions, execModule, type LoadInfo, listLoads } from "./runtime/module.ts";
 export type { RunOptions } from "./runtime/thread.ts";

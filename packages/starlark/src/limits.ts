@@ -1,4 +1,4 @@
-import { EvalError } from "./errors.ts";
+import { EvaluationError } from "./errors.ts";
 
 /** What one module, or one call from the host, may use. */
 export interface Limits {
@@ -33,6 +33,8 @@ const CHARACTERS_PER_STEP = 64;
 const BYTES_PER_ELEMENT = 32;
 const BYTES_PER_OBJECT = 64;
 
+export type Usage = Pick<Limits, "steps" | "memoryBytes" | "timeMs">;
+
 export class Meter {
   private steps = 0;
   private bytes = 0;
@@ -46,12 +48,22 @@ export class Meter {
     return this.steps - this.stepsAtCheckpoint > STEPS_PER_CLOCK_READING;
   }
 
+  get usage(): Usage {
+    // A refused operation was charged but never ran.
+    const { steps, memoryBytes } = this.limits;
+    return {
+      steps: Math.min(this.steps, steps),
+      memoryBytes: Math.min(this.bytes, memoryBytes),
+      timeMs: this.spentMs,
+    };
+  }
+
   step(count: number): void {
     this.steps += count;
     if (this.steps > this.limits.steps)
-      throw new EvalError(`step limit exceeded: more than ${grouped(this.limits.steps)} steps`);
+      throw new EvaluationError(`step limit exceeded: more than ${grouped(this.limits.steps)} steps`);
     if (this.steps - this.stepsAtCheckpoint > MAX_STEPS_WITHOUT_PAUSE)
-      throw new EvalError(
+      throw new EvaluationError(
         `step limit exceeded: more than ${grouped(MAX_STEPS_WITHOUT_PAUSE)} in one operation`,
       );
   }
@@ -59,7 +71,7 @@ export class Meter {
   allocate(bytes: number): void {
     this.bytes += bytes;
     if (this.bytes > this.limits.memoryBytes)
-      throw new EvalError(
+      throw new EvaluationError(
         `memory limit exceeded: more than ${grouped(this.limits.memoryBytes)} bytes allocated`,
       );
   }
@@ -71,7 +83,9 @@ export class Meter {
 
   checkTime(): void {
     if (this.spentMs > this.limits.timeMs)
-      throw new EvalError(`time limit exceeded: more than ${grouped(this.limits.timeMs)} ms of computing`);
+      throw new EvaluationError(
+        `time limit exceeded: more than ${grouped(this.limits.timeMs)} ms of computing`,
+      );
   }
 }
 
@@ -108,7 +122,9 @@ export function chargeScan(length: number): void {
 /** For a string of `length` characters, `added` of which take new memory. */
 export function chargeString(length: number, added = length): void {
   if (length > MAX_STRING_LENGTH)
-    throw new EvalError(`memory limit exceeded: a string may hold ${grouped(MAX_STRING_LENGTH)} characters`);
+    throw new EvaluationError(
+      `memory limit exceeded: a string may hold ${grouped(MAX_STRING_LENGTH)} characters`,
+    );
   chargeBytes(2 * added + 16);
   chargeScan(added);
 }
@@ -116,7 +132,9 @@ export function chargeString(length: number, added = length): void {
 /** For a collection growing by `added` elements to `length`. */
 export function chargeGrowth(length: number, added: number): void {
   if (length > MAX_ELEMENTS)
-    throw new EvalError(`memory limit exceeded: a collection may hold ${grouped(MAX_ELEMENTS)} elements`);
+    throw new EvaluationError(
+      `memory limit exceeded: a collection may hold ${grouped(MAX_ELEMENTS)} elements`,
+    );
   chargeBytes(BYTES_PER_ELEMENT * added);
   chargeSteps(added >> 2);
 }
@@ -129,14 +147,14 @@ export function chargeCollection(length: number): void {
 
 export function chargeInt(bits: number): void {
   if (bits > MAX_INT_BITS)
-    throw new EvalError(`memory limit exceeded: an int may hold ${grouped(MAX_INT_BITS)} bits`);
+    throw new EvaluationError(`memory limit exceeded: an int may hold ${grouped(MAX_INT_BITS)} bits`);
   chargeBytes(bits / 8);
   chargeSteps(bits >> 6);
 }
 
 export function checkDataDepth(depth: number): void {
   if (depth > MAX_NESTING)
-    throw new EvalError(
+    throw new EvaluationError(
       `nesting limit exceeded: a value contains itself or is over ${MAX_NESTING} levels deep`,
     );
 }

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeInt, chargeScan, chargeString } from "../limits.ts";
 import { type Builtin, builtin } from "../values/builtin.ts";
 import {
@@ -21,9 +21,9 @@ const PREFIX_BASES = new Map(Object.entries({ "0b": 2, "0o": 8, "0x": 16 }));
 
 function parseInteger(text: string, givenBase: number): bigint {
   if (givenBase !== 0 && (givenBase < 2 || givenBase > 36))
-    throw new EvalError("int: base must be 0, or from 2 to 36");
-  const invalid = (): EvalError =>
-    new EvalError(`int: invalid literal with base ${givenBase}: ${brief(text)}`);
+    throw new EvaluationError("int: base must be 0, or from 2 to 36");
+  const invalid = (): EvaluationError =>
+    new EvaluationError(`int: invalid literal with base ${givenBase}: ${brief(text)}`);
   if (!/^[+-]?[\da-zA-Z]+$/.test(text)) throw invalid();
   let digits = text.replace(/^[+-]/, "").toLowerCase();
   const prefixBase = PREFIX_BASES.get(digits.slice(0, 2));
@@ -48,8 +48,8 @@ function parseFloating(text: string): number {
   if (/^[+-]?nan$/i.test(text)) return Number.NaN;
   if (/^[+-]?inf(inity)?$/i.test(text)) return text.startsWith("-") ? -Infinity : Infinity;
   if (!/^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i.test(text))
-    throw new EvalError(`float: invalid literal: ${brief(text)}`);
-  if (!Number.isFinite(Number(text))) throw new EvalError(`float: ${brief(text)} is too large`);
+    throw new EvaluationError(`float: invalid literal: ${brief(text)}`);
+  if (!Number.isFinite(Number(text))) throw new EvaluationError(`float: ${brief(text)} is too large`);
   return Number(text);
 }
 
@@ -62,7 +62,7 @@ function toBytes(value: Value): Bytes {
   if (!(value instanceof Collection)) throw wrongType(value, "bytes", "string, bytes, or iterable of int");
   const codes = expectElements(value, "bytes").map((item) => expectInt(item, "bytes: element"));
   if (codes.some((code) => code < 0 || code > 255))
-    throw new EvalError("bytes: an element is not from 0 to 255");
+    throw new EvaluationError("bytes: an element is not from 0 to 255");
   return new Bytes(Buffer.from(codes).toString("latin1"));
 }
 
@@ -82,7 +82,8 @@ export const CONVERSIONS: Builtin[] = [
   }),
   builtin("int", ["x", "base?"], ({ x, base }) => {
     if (typeof x === "string") return parseInteger(x, base === undefined ? 10 : expectInt(base, "int: base"));
-    if (base !== undefined) throw new EvalError("int: cannot convert a non-string with an explicit base");
+    if (base !== undefined)
+      throw new EvaluationError("int: cannot convert a non-string with an explicit base");
     if (typeof x === "boolean") return BigInt(x);
     if (!isNumber(x)) throw wrongType(x, "int", "number, bool or string");
     return toInt(x);

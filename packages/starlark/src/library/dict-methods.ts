@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeSteps } from "../limits.ts";
 import { methodTable } from "../values/builtin.ts";
 import { expectIterable } from "../values/expect.ts";
@@ -20,7 +20,7 @@ export function updateDict(dict: Dict, pairs: Value | undefined, keywords: Dict,
     for (const pair of expectIterable(pairs, what)) {
       const elements = expectIterable(pair, `${what}: element ${index}`);
       if (pair instanceof Collection && pair.size !== 2)
-        throw new EvalError(`${what}: element ${index} has length ${pair.size}, want 2`);
+        throw new EvaluationError(`${what}: element ${index} has length ${pair.size}, want 2`);
       const [key = null, value = null] = elements;
       dict.set(key, value);
       index++;
@@ -55,7 +55,7 @@ define("pop", ["key", "/", "default?"], (dict, args) => {
 
 define("popitem", [], (dict) => {
   const entry = dict.shift();
-  if (!entry) throw new EvalError("popitem: empty dict");
+  if (!entry) throw new EvaluationError("popitem: empty dict");
   return new Tuple(entry);
 });
 

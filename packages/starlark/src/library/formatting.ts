@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeScan } from "../limits.ts";
 import { didYouMean } from "../spelling.ts";
 import { wrongType } from "../values/expect.ts";
@@ -30,10 +30,10 @@ export function interpolate(template: string, operand: Value): string {
   let used = 0;
   const result = substitute(template, /%(?:\(([^)]*)\))?(.?)/gs, ([, key, conversion = ""]) => {
     if (conversion === "%" && key === undefined) return "%";
-    if (conversion === "") throw new EvalError("incomplete format: write %% for a percent sign");
+    if (conversion === "") throw new EvaluationError("incomplete format: write %% for a percent sign");
     if (key === undefined) {
       const value = values[used++];
-      if (value === undefined) throw new EvalError("not enough arguments for format string");
+      if (value === undefined) throw new EvaluationError("not enough arguments for format string");
       return convert(conversion, value);
     }
     if (!(operand instanceof Dict)) throw wrongType(operand, "format with %(name)", "dict");
@@ -42,7 +42,7 @@ export function interpolate(template: string, operand: Value): string {
     return convert(conversion, value);
   });
   if (used < values.length && !(operand instanceof Dict))
-    throw new EvalError("too many arguments for format string");
+    throw new EvaluationError("too many arguments for format string");
   return result;
 }
 
@@ -53,7 +53,7 @@ function convert(conversion: string, value: Value): string {
   const radix = RADIXES.get(conversion);
   if (!radix && !"eEfFgG".includes(conversion)) {
     const hint = /[-+ #.\d]/.test(conversion) ? ": Starlark has no flags, width or precision" : "";
-    throw new EvalError(`unknown conversion %${conversion}${hint}`);
+    throw new EvaluationError(`unknown conversion %${conversion}${hint}`);
   }
   if (!isNumber(value)) throw wrongType(value, `%${conversion}`, "int or float");
   const lower = conversion.toLowerCase();
@@ -65,7 +65,7 @@ export function character(value: Value, what: string): string {
   if (typeof value === "string" && /^.$/su.test(value)) return value;
   if (typeof value === "bigint" && value >= 0n && value <= 0x10ffffn)
     return String.fromCodePoint(Number(value));
-  throw new EvalError(`${what}: ${brief(value)} is not a single Unicode code point`);
+  throw new EvaluationError(`${what}: ${brief(value)} is not a single Unicode code point`);
 }
 
 /** `template.format(*positional, **named)` */
@@ -78,31 +78,31 @@ export function formatBraces(template: string, positional: readonly Value[], nam
       numbered ||= field !== "";
       const index = field === "" ? automatic++ : Number(field);
       if (numbered && automatic > 0)
-        throw new EvalError("format: cannot mix {} with numbered fields such as {0}");
+        throw new EvaluationError("format: cannot mix {} with numbered fields such as {0}");
       const value = positional[index];
       if (value !== undefined) return value;
-      throw new EvalError(
+      throw new EvaluationError(
         `format: index ${index} out of range: got ${positional.length} positional arguments`,
       );
     }
     const value = named.get(field);
     if (value !== undefined) return value;
     if (/[.[]/.test(field))
-      throw new EvalError(`format: ${brief(field)}: x.y and x[i] are not supported in a field`);
+      throw new EvaluationError(`format: ${brief(field)}: x.y and x[i] are not supported in a field`);
     const hint = didYouMean(field, Array.from(named.elements(), String));
-    throw new EvalError(`format: keyword ${brief(field)} not found${hint}`);
+    throw new EvaluationError(`format: keyword ${brief(field)} not found${hint}`);
   }
 
   return substitute(template, /\{\{|\}\}|\{([^{}]*)\}|[{}]/g, ([whole, inside]) => {
     if (inside === undefined) {
       if (whole.length === 2) return whole.charAt(0);
-      throw new EvalError(`format: unmatched "${whole}": write ${whole}${whole} for a brace`);
+      throw new EvaluationError(`format: unmatched "${whole}": write ${whole}${whole} for a brace`);
     }
     const [, field = "", conversion = "s", specifier] =
       /^([^!:]*)(?:!([^:]*))?(?::(.*))?$/s.exec(inside) ?? [];
-    if (specifier) throw new EvalError(`format: ${brief(whole)}: Starlark has no format specifiers`);
+    if (specifier) throw new EvaluationError(`format: ${brief(whole)}: Starlark has no format specifiers`);
     if (conversion !== "s" && conversion !== "r")
-      throw new EvalError(`format: unknown conversion in ${brief(whole)}`);
+      throw new EvaluationError(`format: unknown conversion in ${brief(whole)}`);
     return convert(conversion, lookUp(field));
   });
 }

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeCollection, chargeSteps, pauseIsDue } from "../limits.ts";
 import { type Builtin, builtin } from "../values/builtin.ts";
 import { type CallContext, callValue, NO_NAMES, type Task } from "../values/callable.ts";
@@ -58,11 +58,11 @@ function* sort(entries: Keyed[], direction: number): Task<Keyed[]> {
 
 function extreme(name: string, direction: number): Builtin {
   return builtin(name, ["*args", "key?"], function* ({ args, key = null }, call): Task {
-    if (args.size === 0) throw new EvalError(`${name}: needs at least one argument`);
+    if (args.size === 0) throw new EvaluationError(`${name}: needs at least one argument`);
     let best: Keyed | undefined;
     for (const entry of yield* withKeys(args.size === 1 ? (args.items[0] ?? null) : args, key, name, call))
       if (!best || direction * compare(entry.key, best.key) > 0) best = entry;
-    if (!best) throw new EvalError(`${name}: the sequence is empty`);
+    if (!best) throw new EvaluationError(`${name}: the sequence is empty`);
     return best.item;
   });
 }
@@ -104,7 +104,7 @@ export const ITERATION: Builtin[] = [
   }),
   builtin("range", ["start_or_stop", "stop?", "step?", "/"], ({ start_or_stop, stop, step = 1n }) => {
     const first = expectBigInt(start_or_stop, "range");
-    if (step === 0n) throw new EvalError("range: step cannot be zero");
+    if (step === 0n) throw new EvaluationError("range: step cannot be zero");
     if (stop === undefined) return new Range(0n, first, 1n);
     return new Range(first, expectBigInt(stop, "range: stop"), expectBigInt(step, "range: step"));
   }),

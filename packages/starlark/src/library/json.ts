@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeInt, chargeSteps, chargeString, checkDataDepth } from "../limits.ts";
 import { builtin } from "../values/builtin.ts";
 import { expectString } from "../values/expect.ts";
@@ -52,7 +52,7 @@ function encode(root: Value, layout?: Layout): string {
     } else if (value instanceof Collection)
       members("[]", value.elements(), depth, (item) => write(item, depth + 1));
     else
-      throw new EvalError(
+      throw new EvaluationError(
         `json.encode: cannot encode ${typeof value === "number" ? repr(value) : typeOf(value)}`,
       );
   }
@@ -61,7 +61,7 @@ function encode(root: Value, layout?: Layout): string {
   return text.toString();
 }
 
-class InvalidJson extends EvalError {}
+class InvalidJson extends EvaluationError {}
 
 const SPACE = /[ \t\r\n]*/y;
 const SCALAR = /true|false|null|-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeGrowth, chargeScan } from "../limits.ts";
 import { methodTable } from "../values/builtin.ts";
 import { indexOfValue } from "../values/compare.ts";
@@ -28,7 +28,7 @@ define("clear", [], (list) => {
 
 define("index", ["x", "start?", "end?"], (list, args) => {
   const index = indexOfValue(list.items, args.x, ...window(args, list.size, "index"));
-  if (index < 0) throw new EvalError(`index: ${brief(args.x)} not found in list`);
+  if (index < 0) throw new EvaluationError(`index: ${brief(args.x)} not found in list`);
   return BigInt(index);
 });
 
@@ -48,6 +48,6 @@ define("pop", ["index?"], (list, { index = -1n }) => {
 define("remove", ["x"], (list, { x }) => {
   list.checkMutable("remove from");
   const index = indexOfValue(list.items, x);
-  if (index < 0) throw new EvalError(`remove: ${brief(x)} not found in list`);
+  if (index < 0) throw new EvaluationError(`remove: ${brief(x)} not found in list`);
   removeAt(list, index);
 });

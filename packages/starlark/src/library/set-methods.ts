@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeSteps } from "../limits.ts";
 import { methodTable } from "../values/builtin.ts";
 import { expectIterable } from "../values/expect.ts";
@@ -41,7 +41,7 @@ for (const [operator, copying, inPlace] of COMBINATIONS) {
   for (const method of [copying, inPlace]) {
     define(method, ["*others"], (set, { others }) => {
       if (operator === "^" && others.size !== 1)
-        throw new EvalError(`${method}: got ${others.size} arguments, want 1`);
+        throw new EvaluationError(`${method}: got ${others.size} arguments, want 1`);
       const result = method === inPlace ? set : StarlarkSet.of(set.elements());
       result.checkMutable("update");
       chargeSteps(others.size);
@@ -63,7 +63,7 @@ define("remove", ["x"], (set, { x }) => {
 
 define("pop", [], (set) => {
   const entry = set.shift();
-  if (!entry) throw new EvalError("pop: empty set");
+  if (!entry) throw new EvaluationError("pop: empty set");
   return entry[0];
 });
 

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeCollection, chargeScan, chargeSteps, chargeString } from "../limits.ts";
 import { methodTable } from "../values/builtin.ts";
 import { expectBool, expectElements, expectInt, expectString, expectStrings } from "../values/expect.ts";
@@ -24,7 +24,7 @@ function limitOf(count: Value | undefined, what: string): number {
 
 function separatorOf(value: Value, method: string): string {
   const separator = expectString(value, `${method}: separator`);
-  if (separator === "") throw new EvalError(`${method}: empty separator`);
+  if (separator === "") throw new EvaluationError(`${method}: empty separator`);
   return separator;
 }
 
@@ -43,7 +43,8 @@ for (const method of ["find", "rfind", "index", "rindex"]) {
     const found =
       start > end ? -1 : method.startsWith("r") ? searchBackwards(part, needle) : search(part, needle);
     if (found >= 0) return BigInt(start + found);
-    if (method.endsWith("index")) throw new EvalError(`${method}: substring ${brief(needle)} not found`);
+    if (method.endsWith("index"))
+      throw new EvaluationError(`${method}: substring ${brief(needle)} not found`);
     return -1n;
   });
 }

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeScan } from "../limits.ts";
 import { attributeNames, findAttribute, getAttribute } from "../runtime/attributes.ts";
 import { builtin } from "../values/builtin.ts";
@@ -40,7 +40,7 @@ const FUNCTIONS = [
   }),
   builtin("dir", ["x", "/"], ({ x }) => new List(attributeNames(x))),
   builtin("fail", ["*args", "msg?", "sep?"], ({ args, msg, sep = " " }) => {
-    throw new EvalError(
+    throw new EvaluationError(
       `fail: ${message(msg === undefined ? args.items : [msg, ...args.items], sep, "fail")}`,
     );
   }),
@@ -56,7 +56,7 @@ const FUNCTIONS = [
   builtin("hash", ["x", "/"], ({ x }) => hash(x)),
   builtin("len", ["x", "/"], ({ x }) => {
     if (typeof x === "string") return BigInt(x.length);
-    if (!(x instanceof Collection)) throw new EvalError(`len: ${typeOf(x)} value has no length`);
+    if (!(x instanceof Collection)) throw new EvaluationError(`len: ${typeOf(x)} value has no length`);
     return x instanceof Range ? x.length : BigInt(x.size);
   }),
   builtin("print", ["*args", "sep?"], ({ args, sep = " " }, call) =>
@@ -76,3 +76,5 @@ export const UNIVERSE: ReadonlyMap<string, Value> = new Map<string, Value>([
   ["json", freeze(JSON_MODULE)],
   ...FUNCTIONS.map((each) => [each.name, freeze(each)] as const),
 ]);
+
+export const UNIVERSE_NAMES: readonly string[] = [...UNIVERSE.keys()];

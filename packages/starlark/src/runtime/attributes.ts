@@ -1,4 +1,4 @@
-import { EvalError, shorten } from "../errors.ts";
+import { EvaluationError, shorten } from "../errors.ts";
 import { dictMethods } from "../library/dict-methods.ts";
 import { listMethods } from "../library/list-methods.ts";
 import { setMethods } from "../library/set-methods.ts";
@@ -32,5 +32,5 @@ export function getAttribute(value: Value, name: string): Value {
   const found = findAttribute(value, name);
   if (found !== undefined) return found;
   const hint = didYouMean(name, attributeNames(value));
-  throw new EvalError(`${typeOf(value)} has no field or method "${shorten(name)}"${hint}`);
+  throw new EvaluationError(`${typeOf(value)} has no field or method "${shorten(name)}"${hint}`);
 }

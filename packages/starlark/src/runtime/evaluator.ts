@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import type { Call, Chain, Comprehension, Definition, Expression } from "../syntax/tree.ts";
 import { callValue, NO_NAMES, type Task, Unknown } from "../values/callable.ts";
 import { expectElements, expectString, wrongType } from "../values/expect.ts";
@@ -87,7 +87,7 @@ function* dictDisplay(entries: readonly [Expression, Expression][], frame: Frame
     const key = yield* evaluate(keyNode, frame);
     const value = yield* evaluate(valueNode, frame);
     frame.at = keyNode.at;
-    if (dict.has(key)) throw new EvalError(`duplicate key ${brief(key)} in dict`);
+    if (dict.has(key)) throw new EvaluationError(`duplicate key ${brief(key)} in dict`);
     dict.set(key, value);
   }
   return dict;
@@ -152,7 +152,7 @@ function spreadKeywords(dict: Value, named: Map<string, Value>, frame: Frame): v
   frame.thread.meter.step(dict.size);
   for (const [key, value] of dict.entries()) {
     const name = expectString(key, "keyword after **");
-    if (named.has(name)) throw new EvalError(`got multiple values for keyword argument ${brief(name)}`);
+    if (named.has(name)) throw new EvaluationError(`got multiple values for keyword argument ${brief(name)}`);
     named.set(name, value);
   }
 }

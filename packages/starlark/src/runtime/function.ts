@@ -1,4 +1,4 @@
-import { EvalError, type Position } from "../errors.ts";
+import { EvaluationError, type Position } from "../errors.ts";
 import { chargeBytes, chargeCollection } from "../limits.ts";
 import type { Source } from "../syntax/source.ts";
 import type { Definition } from "../syntax/tree.ts";
@@ -65,11 +65,11 @@ export class StarlarkFunction extends Callable {
     let depth = 0;
     for (let site: CallSite | undefined = caller; site; site = site.frame.caller) {
       if (site.frame.definition === this.definition)
-        throw new EvalError(
+        throw new EvaluationError(
           `function ${this.name} called recursively: Starlark has no recursion, so use a loop`,
         );
       if (++depth > callDepth)
-        throw new EvalError(`nesting limit exceeded: more than ${callDepth} calls deep`);
+        throw new EvaluationError(`nesting limit exceeded: more than ${callDepth} calls deep`);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeSteps, chargeString } from "../limits.ts";
 import { Unknown } from "../values/callable.ts";
 import { expectInt } from "../values/expect.ts";
@@ -20,7 +20,7 @@ export function getIndex(object: Value, index: Value): Value {
   if (object instanceof Bytes)
     return BigInt(object.data.charCodeAt(elementIndex(index, object.size, "bytes")));
   if (object instanceof Unknown) return object;
-  throw new EvalError(`${typeOf(object)} value cannot be indexed`);
+  throw new EvaluationError(`${typeOf(object)} value cannot be indexed`);
 }
 
 export function setIndex(object: Value, index: Value, value: Value): void {
@@ -28,7 +28,7 @@ export function setIndex(object: Value, index: Value, value: Value): void {
   else if (object instanceof List) {
     object.checkMutable("assign to element of");
     object.items[elementIndex(index, object.size, "list")] = value;
-  } else throw new EvalError(`${typeOf(object)} value does not support item assignment`);
+  } else throw new EvaluationError(`${typeOf(object)} value does not support item assignment`);
 }
 
 interface Span {
@@ -40,7 +40,7 @@ interface Span {
 
 function span([first = null, last = null, stride = null]: Value[], length: number): Span {
   const step = stride === null ? 1 : expectInt(stride, "slice step");
-  if (step === 0) throw new EvalError("slice step cannot be zero");
+  if (step === 0) throw new EvaluationError("slice step cannot be zero");
   const [low, high] = step > 0 ? [0, length] : [-1, length - 1];
   const bound = (value: Value, what: string, fallback: number): number =>
     value === null ? fallback : clampIndex(expectInt(value, what), length, low, high);
@@ -62,7 +62,7 @@ export function getSlice(object: Value, bounds: Value[]): Value {
     return object instanceof Tuple ? new Tuple(items) : new List(items);
   }
   if (object instanceof Unknown) return object;
-  throw new EvalError(`${typeOf(object)} value cannot be sliced`);
+  throw new EvaluationError(`${typeOf(object)} value cannot be sliced`);
 }
 
 function sliceText(text: string, bounds: Value[]): string {

@@ -1,4 +1,4 @@
-import { EvalError, type Position } from "../errors.ts";
+import { EvaluationError, type Position } from "../errors.ts";
 import { UNIVERSE } from "../library/universe.ts";
 import { DEFAULT_LIMITS } from "../limits.ts";
 import { didYouMean } from "../spelling.ts";
@@ -91,7 +91,7 @@ function* executeFile(statements: Statement[], frame: Frame, { load }: ExecOptio
 function* executeLoad(statement: Load, frame: Frame, load: ExecOptions["load"]): Task<void> {
   const { module } = statement;
   frame.at = statement.at;
-  if (!load) throw new EvalError(`cannot load "${module}": load is not available here`);
+  if (!load) throw new EvaluationError(`cannot load "${module}": load is not available here`);
   // Started from a promise, so that the other file does not run on this one's stack and meter.
   const globals = (yield Promise.resolve().then(() =>
     load(module, describeLoad(statement, frame.source)),
@@ -100,7 +100,7 @@ function* executeLoad(statement: Load, frame: Frame, load: ExecOptions["load"]):
     frame.at = at;
     const value = globals.get(exported);
     if (value === undefined)
-      throw new EvalError(
+      throw new EvaluationError(
         `load: "${module}" does not define "${exported}"${didYouMean(exported, globals.keys())}`,
       );
     write(local, value, frame);

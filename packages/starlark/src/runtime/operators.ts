@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { interpolate } from "../library/formatting.ts";
 import { combineInto } from "../library/set-methods.ts";
 import { search } from "../library/text-search.ts";
@@ -20,7 +20,7 @@ export function applyUnary(operator: string, x: Value): Value {
   if (operator === "-" && typeof x === "number") return -x;
   if (typeof x === "bigint") return charged(operator === "-" ? -x : ~x);
   if (x instanceof Unknown) return x;
-  throw new EvalError(`unsupported unary operation: ${operator}${typeOf(x)}`);
+  throw new EvaluationError(`unsupported unary operation: ${operator}${typeOf(x)}`);
 }
 
 export function applyBinary(operator: string, x: Value, y: Value): Value {
@@ -46,7 +46,7 @@ export function applyBinary(operator: string, x: Value, y: Value): Value {
   if (result !== undefined) return result;
   if (x instanceof Unknown) return x;
   if (y instanceof Unknown) return y;
-  throw new EvalError(`unsupported binary operation: ${typeOf(x)} ${operator} ${typeOf(y)}`);
+  throw new EvaluationError(`unsupported binary operation: ${typeOf(x)} ${operator} ${typeOf(y)}`);
 }
 
 /** `x += y` and its kin, which change a list, dict or set instead of making a new one. */
@@ -122,5 +122,5 @@ function contains(container: Value, item: Value): boolean {
     return search(container.data, String.fromCharCode(Number(item))) >= 0;
   }
   if (container instanceof Unknown) return false;
-  throw new EvalError(`unsupported binary operation: ${typeOf(item)} in ${typeOf(container)}`);
+  throw new EvaluationError(`unsupported binary operation: ${typeOf(item)} in ${typeOf(container)}`);
 }

@@ -51,6 +51,8 @@ export async function run<T>(thread: Thread, task: Task<T>): Promise<T> {
     // Ends the loops in progress, which unlocks their collections.
     for (const unfinished of stack.reverse()) unfinished.return(undefined);
     throw failure;
+  } finally {
+    thread.options.onUsage?.(thread.meter.usage);
   }
 }
 
@@ -73,6 +75,7 @@ function advance({ meter }: Thread, stack: Task<unknown>[], firstInput: unknown)
       if (busyMs + now - start >= SLICE_MS) return { kind: "pause" };
     } else stack.push(step.value);
   }
+  meter.checkpoint(performance.now() - lastReading);
   return { kind: "done", result: input };
 }
 

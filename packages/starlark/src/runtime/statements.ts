@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeString } from "../limits.ts";
 import type { Expression, For, Name, Statement, Update } from "../syntax/tree.ts";
 import type { Task } from "../values/callable.ts";
@@ -101,13 +101,15 @@ function unpack(value: Value, count: number): Value[] {
   const elements = expectIterable(value, "cannot unpack");
   if (!(value instanceof Collection)) return new Array<Value>(count).fill(value);
   if (value.size === count) return [...elements];
-  throw new EvalError(
+  throw new EvaluationError(
     `too ${value.size > count ? "many" : "few"} values to unpack: got ${value.size}, want ${count}`,
   );
 }
 
-function readOnlyField(object: Value, name: string): EvalError {
-  return new EvalError(`cannot set field .${name}: the fields of a ${typeOf(object)} cannot be assigned`);
+function readOnlyField(object: Value, name: string): EvaluationError {
+  return new EvaluationError(
+    `cannot set field .${name}: the fields of a ${typeOf(object)} cannot be assigned`,
+  );
 }
 
 function* update(statement: Update, frame: Frame): Task<void> {

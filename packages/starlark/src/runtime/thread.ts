@@ -1,5 +1,5 @@
 import { type Position, type StackFrame, StarlarkError } from "../errors.ts";
-import { chargeString, DEFAULT_LIMITS, type Limits, Meter } from "../limits.ts";
+import { chargeString, DEFAULT_LIMITS, type Limits, Meter, type Usage } from "../limits.ts";
 import type { Source } from "../syntax/source.ts";
 import type { Definition } from "../syntax/tree.ts";
 import type { CallContext } from "../values/callable.ts";
@@ -11,6 +11,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Handed to builtins, untouched. */
   context?: unknown;
+  /** Told what the run used, without its loads, however it ends. A file that never starts is not reported. */
+  onUsage?: (used: Usage) => void;
 }
 
 /** The variables of a file or of one call. A closure keeps them alive. */

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import type { Name } from "../syntax/tree.ts";
 import type { Value } from "../values/value.ts";
 import type { Frame } from "./thread.ts";
@@ -9,7 +9,7 @@ export function read({ binding, name, at }: Name, frame: Frame): Value {
   const value = scope.slots[binding.slot];
   if (value === undefined) {
     frame.at = at;
-    throw new EvalError(
+    throw new EvaluationError(
       `${scope.parent ? "local" : "global"} variable "${name}" referenced before assignment`,
     );
   }

@@ -21,7 +21,7 @@ export function scanString(
   let runStart = offset;
   let value = "";
 
-  function unescape(): string {
+  function readEscape(): string {
     const letter = text.charAt(offset + 1);
     const simple = `\\'"`.includes(letter) ? letter : SIMPLE_ESCAPES.get(letter);
     if (simple !== undefined) {
@@ -52,7 +52,7 @@ export function scanString(
     if (char !== "\\") offset++;
     else if (prefix.includes("r")) offset += 2;
     else {
-      value += encode(text.slice(runStart, offset)) + unescape();
+      value += encode(text.slice(runStart, offset)) + readEscape();
       runStart = offset;
     }
   }

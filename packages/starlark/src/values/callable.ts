@@ -1,4 +1,4 @@
-import { EvalError, type Position, type StackFrame } from "../errors.ts";
+import { EvaluationError, type Position, type StackFrame } from "../errors.ts";
 import { StarlarkObject, typeOf, type Value } from "./value.ts";
 
 /**
@@ -54,6 +54,6 @@ export class Unknown extends Callable {
 }
 
 export function callValue(callee: Value, args: Arguments, caller: CallContext): Task {
-  if (!(callee instanceof Callable)) throw new EvalError(`${typeOf(callee)} value is not callable`);
+  if (!(callee instanceof Callable)) throw new EvaluationError(`${typeOf(callee)} value is not callable`);
   return callee.call(args, caller);
 }

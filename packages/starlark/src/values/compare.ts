@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeScan, chargeSteps, checkDataDepth } from "../limits.ts";
 import { Bytes, List, Range, type Sequence, Tuple } from "./sequences.ts";
 import { Struct } from "./struct.ts";
@@ -54,7 +54,7 @@ export function compare(x: Value, y: Value, operator = "<", depth = 0): number {
   if (x instanceof Bytes && y instanceof Bytes) return compare(x.data, y.data);
   const pair: [Value, Value] = [x, y];
   if (!areSequencesOfOneType(pair))
-    throw new EvalError(`unsupported comparison: ${typeOf(x)} ${operator} ${typeOf(y)}`);
+    throw new EvaluationError(`unsupported comparison: ${typeOf(x)} ${operator} ${typeOf(y)}`);
   checkDataDepth(depth);
   for (const [index, left] of pair[0].items.entries()) {
     const right = pair[1].items[index];

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import {
   chargeSteps,
   chargeString,
@@ -28,7 +28,8 @@ function importData(data: unknown, depth: number): Value {
     chargeString(data.length);
     return data;
   }
-  if (typeof data !== "object") throw new EvalError(`a JavaScript ${typeof data} is not a Starlark value`);
+  if (typeof data !== "object")
+    throw new EvaluationError(`a JavaScript ${typeof data} is not a Starlark value`);
   if (Array.isArray(data)) return new List(data.map((item) => importData(item, depth + 1)));
   const entries = data instanceof Map ? [...data] : Object.entries(data);
   return new Dict(entries.map(([key, item]) => [importData(key, depth + 1), importData(item, depth + 1)]));
@@ -46,24 +47,24 @@ export function toJS(root: Value): Json {
     if (typeof value === "string") characters += value.length;
     if (++values > MAX_ELEMENTS || characters > MAX_STRING_LENGTH) {
       const limit = `${grouped(MAX_ELEMENTS)} values or ${grouped(MAX_STRING_LENGTH)} characters`;
-      throw new EvalError(`memory limit exceeded: cannot convert more than ${limit}`);
+      throw new EvaluationError(`memory limit exceeded: cannot convert more than ${limit}`);
     }
     if (typeof value === "bigint") {
       if (!Number.isSafeInteger(Number(value)))
-        throw new EvalError("cannot convert an int beyond 2^53 to JSON");
+        throw new EvaluationError("cannot convert an int beyond 2^53 to JSON");
       return Number(value);
     }
     if (!(value instanceof StarlarkObject)) return value;
     if (value instanceof Sequence || value instanceof Range || value instanceof StarlarkSet)
       return Array.from(value.elements(), (item) => convert(item, depth + 1));
     if (!(value instanceof Dict || value instanceof Struct))
-      throw new EvalError(`cannot convert ${value.type} to JSON`);
+      throw new EvaluationError(`cannot convert ${value.type} to JSON`);
     const entries: Iterable<readonly [Value, Value]> = value instanceof Dict ? value.entries() : value.fields;
     // fromEntries defines own properties, so "__proto__" stays an ordinary key.
     return Object.fromEntries(
       Array.from(entries, ([key, item]) => {
         if (typeof key !== "string")
-          throw new EvalError(`cannot convert a dict with ${typeOf(key)} keys to JSON`);
+          throw new EvaluationError(`cannot convert a dict with ${typeOf(key)} keys to JSON`);
         characters += key.length;
         return [key, convert(item, depth + 1)];
       }),

@@ -1,11 +1,11 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeCollection } from "../limits.ts";
 import { Unknown } from "./callable.ts";
 import { Sequence } from "./sequences.ts";
 import { Collection, typeOf, type Value } from "./value.ts";
 
-export function wrongType(value: Value | undefined, what: string, wanted: string): EvalError {
-  return new EvalError(`${what}: got ${typeOf(value ?? null)}, want ${wanted}`);
+export function wrongType(value: Value | undefined, what: string, wanted: string): EvaluationError {
+  return new EvaluationError(`${what}: got ${typeOf(value ?? null)}, want ${wanted}`);
 }
 
 export function expectString(value: Value | undefined, what: string): string {
@@ -38,7 +38,7 @@ export function expectIterable(value: Value | undefined, what: string): Iterable
   if (value instanceof Collection) return value.elements();
   if (value instanceof Unknown) return [];
   const hint = typeof value === "string" ? " (use .elems() or .split())" : "";
-  throw new EvalError(`${what}: ${typeOf(value ?? null)} value is not iterable${hint}`);
+  throw new EvaluationError(`${what}: ${typeOf(value ?? null)} value is not iterable${hint}`);
 }
 
 /** The elements of an iterable, in a new array. */

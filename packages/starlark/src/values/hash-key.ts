@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeScan, chargeSteps, chargeString, checkDataDepth } from "../limits.ts";
 import { Callable } from "./callable.ts";
 import { Bytes, Tuple } from "./sequences.ts";
@@ -43,7 +43,7 @@ function encode(value: Value, depth: number): string {
     if (!identities.has(value)) identities.set(value, nextIdentity++);
     return `c${identities.get(value)}`;
   }
-  throw new EvalError(`unhashable type: ${typeOf(value)}`);
+  throw new EvaluationError(`unhashable type: ${typeOf(value)}`);
 }
 
 function encodeAll(items: readonly Value[], depth: number): string {

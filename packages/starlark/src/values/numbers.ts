@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeInt } from "../limits.ts";
 
 const SMALL = 1n << 63n;
@@ -17,13 +17,13 @@ function bitLength(value: bigint): number {
 export function toFloat(value: bigint | number): number {
   const float = Number(value);
   if (typeof value === "bigint" && !Number.isFinite(float))
-    throw new EvalError("int too large to convert to float");
+    throw new EvaluationError("int too large to convert to float");
   return float;
 }
 
 export function toInt(value: bigint | number): bigint {
   if (typeof value === "bigint") return value;
-  if (!Number.isFinite(value)) throw new EvalError(`cannot convert float ${formatFloat(value)} to int`);
+  if (!Number.isFinite(value)) throw new EvaluationError(`cannot convert float ${formatFloat(value)} to int`);
   return charged(BigInt(Math.trunc(value)));
 }
 
@@ -40,7 +40,7 @@ export function intOperation(operator: string, x: bigint, y: bigint): bigint | n
       return floatOperation("/", toFloat(x), toFloat(y));
     case "//":
     case "%": {
-      if (y === 0n) throw new EvalError(`integer ${operator === "%" ? "modulo" : "division"} by zero`);
+      if (y === 0n) throw new EvaluationError(`integer ${operator === "%" ? "modulo" : "division"} by zero`);
       const remainder = charged(x) % y;
       const roundedUp = remainder !== 0n && remainder < 0n !== y < 0n;
       if (operator === "%") return charged(roundedUp ? remainder + y : remainder);
@@ -54,7 +54,7 @@ export function intOperation(operator: string, x: bigint, y: bigint): bigint | n
       return charged(x ^ y);
     case "<<":
     case ">>":
-      if (y < 0n) throw new EvalError("negative shift count");
+      if (y < 0n) throw new EvaluationError("negative shift count");
       if (operator === ">>") return charged(x >> y);
       chargeInt(Number(y));
       return charged(x << y);
@@ -68,7 +68,8 @@ export function floatOperation(operator: string, x: number, y: number): number |
   if (operator === "-") return x - y;
   if (operator === "*") return x * y;
   if (operator !== "/" && operator !== "//" && operator !== "%") return undefined;
-  if (y === 0) throw new EvalError(`floating-point ${operator === "%" ? "modulo" : "division"} by zero`);
+  if (y === 0)
+    throw new EvaluationError(`floating-point ${operator === "%" ? "modulo" : "division"} by zero`);
   if (operator === "/") return x / y;
   if (operator === "//") return Math.floor(x / y);
   const remainder = x % y;

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { expectInt } from "./expect.ts";
 import type { Value } from "./value.ts";
 
@@ -11,7 +11,7 @@ export function clampIndex(index: number, length: number, low = 0, high = length
 export function elementIndex(value: Value, length: number, type: string): number {
   const index = expectInt(value, `${type} index`);
   if (index < -length || index >= length)
-    throw new EvalError(
+    throw new EvaluationError(
       `index ${index} out of range: the ${type} has ${length} element${length === 1 ? "" : "s"}`,
     );
   return index < 0 ? index + length : index;

@@ -1,4 +1,4 @@
-import { EvalError, shorten } from "../errors.ts";
+import { EvaluationError, shorten } from "../errors.ts";
 import { chargeSteps, checkDataDepth } from "../limits.ts";
 import { didYouMean } from "../spelling.ts";
 import { Builtin } from "./builtin.ts";
@@ -32,10 +32,10 @@ export function brief(value: Value): string {
   return shorten(new Printer(BRIEF_LENGTH).print(value), BRIEF_LENGTH);
 }
 
-export function missingKey(table: Table, key: Value): EvalError {
+export function missingKey(table: Table, key: Value): EvaluationError {
   const names = [...table.elements()].filter((name) => typeof name === "string");
   const hint = typeof key === "string" ? didYouMean(key, names) : "";
-  return new EvalError(`key ${brief(key)} not found in ${table.type}${hint}`);
+  return new EvaluationError(`key ${brief(key)} not found in ${table.type}${hint}`);
 }
 
 function quote(text: string, isBytes: boolean): string {

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 import { chargeCollection, chargeGrowth } from "../limits.ts";
 import { Collection, type Value } from "./value.ts";
 
@@ -55,7 +55,7 @@ export class Range extends Collection {
     const [span, stride] = step > 0n ? [stop - start, step] : [start - stop, -step];
     this.length = span > 0n ? (span - 1n) / stride + 1n : 0n;
     if ([start, stop, step].some((bound) => BigInt.asIntN(65, bound) !== bound))
-      throw new EvalError("range: a bound is out of range (over 64 bits)");
+      throw new EvaluationError("range: a bound is out of range (over 64 bits)");
   }
 
   get size(): number {
@@ -97,7 +97,7 @@ export class Bytes extends Collection {
   }
 
   elements(): Iterable<Value> {
-    throw new EvalError("bytes value is not iterable: use .elems()");
+    throw new EvaluationError("bytes value is not iterable: use .elems()");
   }
 }
 

@@ -1,4 +1,4 @@
-import { EvalError, shorten } from "../errors.ts";
+import { EvaluationError, shorten } from "../errors.ts";
 import { chargeSteps } from "../limits.ts";
 import { didYouMean } from "../spelling.ts";
 import type { Arguments } from "./callable.ts";
@@ -44,7 +44,7 @@ export class Signature {
     if (this.restIndex >= 0) values[this.restIndex] = new Tuple(positional.slice(this.positionalCount));
     else if (positional.length > this.positionalCount) {
       const limit = `${this.positionalCount} positional argument${this.positionalCount === 1 ? "" : "s"}`;
-      throw new EvalError(`${callee}: accepts at most ${limit}, got ${positional.length}`);
+      throw new EvaluationError(`${callee}: accepts at most ${limit}, got ${positional.length}`);
     }
     const options = this.optionsIndex >= 0 ? new Dict() : undefined;
     if (options) values[this.optionsIndex] = options;
@@ -52,20 +52,22 @@ export class Signature {
       const index = this.keywords.get(name);
       if (index !== undefined) {
         if (values[index] !== undefined)
-          throw new EvalError(`${callee}: got multiple values for parameter "${name}"`);
+          throw new EvaluationError(`${callee}: got multiple values for parameter "${name}"`);
         values[index] = value;
       } else if (options) options.set(name, value);
       else {
         const hint = didYouMean(name, this.keywords.keys());
-        throw new EvalError(`${callee}: unexpected keyword argument "${shorten(name)}"${hint}`);
+        throw new EvaluationError(`${callee}: unexpected keyword argument "${shorten(name)}"${hint}`);
       }
     }
     for (const index of this.required) if (values[index] === undefined) throw this.missing(callee, values);
     return values;
   }
 
-  private missing(callee: string, values: readonly (Value | undefined)[]): EvalError {
+  private missing(callee: string, values: readonly (Value | undefined)[]): EvaluationError {
     const names = this.required.filter((i) => values[i] === undefined).map((i) => `"${this.names[i]}"`);
-    return new EvalError(`${callee}: missing argument${names.length > 1 ? "s" : ""} ${names.join(", ")}`);
+    return new EvaluationError(
+      `${callee}: missing argument${names.length > 1 ? "s" : ""} ${names.join(", ")}`,
+    );
   }
 }

@@ -1,4 +1,4 @@
-import { EvalError } from "../errors.ts";
+import { EvaluationError } from "../errors.ts";
 
 /** None, bool, int, float, string, and everything else. */
 export type Value = null | boolean | bigint | number | string | StarlarkObject;
@@ -31,8 +31,8 @@ export abstract class Collection extends StarlarkObject {
   abstract elements(): Iterable<Value>;
 
   checkMutable(action: string): void {
-    if (this.frozen) throw new EvalError(`cannot ${action} frozen ${this.type}`);
-    if (this.iterators > 0) throw new EvalError(`cannot ${action} ${this.type} during iteration`);
+    if (this.frozen) throw new EvaluationError(`cannot ${action} frozen ${this.type}`);
+    if (this.iterators > 0) throw new EvaluationError(`cannot ${action} ${this.type} during iteration`);
   }
 }
 
