@@ -54,7 +54,7 @@ class Collector {
     else if (program === "trap") this.script(args.find((arg) => arg !== "--") ?? "", depth);
     else if (program === "alias" || (program === "git" && args.some((arg) => /^alias\./i.test(arg))))
       throw new UnclearCommand();
-    else if (program === "source" || program === ".") this.#scriptFile(args[0]);
+    else if (program === "source" || program === ".") this.#scriptFile(args);
     else if (program === "xargs" || program === "parallel")
       this.#wrapped(withPlaceholders(args), 0, depth, [UNKNOWN]);
     else if (program === "command" && /^-[vV]$/.test(args[0] ?? "")) return;
@@ -84,7 +84,8 @@ class Collector {
     );
     if (args.some((arg) => /^-\w*c/.test(arg))) this.#hiddenScript(operands[0] ?? "", depth);
     else if (args.some((arg) => /^-\w*s/.test(arg))) throw new UnclearCommand();
-    else if (!args.includes("--version")) this.#scriptFile(operands[0]);
+    else if (!args.includes("--version"))
+      this.#scriptFile(operands[0] === undefined ? [] : args.slice(args.indexOf(operands[0])));
   }
 
   /** A value that is pasted into a script could be any command. */
@@ -94,8 +95,9 @@ class Collector {
   }
 
   /** A script in a file is not read, but one that comes through a pipe is part of the command. */
-  #scriptFile(path: string | undefined): void {
+  #scriptFile([path, ...args]: string[]): void {
     if (path === undefined || /^\/(dev|proc)\//.test(path)) throw new UnclearCommand();
+    this.found.push([programName(path), ...args]);
   }
 }
 

@@ -56,8 +56,13 @@ class Parser {
         endCommand();
         this.list(true);
       } else if (this.#take(/\)/y)) {
+        const found = this.#commands.length;
         endCommand();
-        if (openCases > 0) continue;
+        if (openCases > 0) {
+          // These words were a case's pattern.
+          this.#commands.length = found;
+          continue;
+        }
         if (!nested) throw new UnclearCommand();
         this.#depth--;
         return;

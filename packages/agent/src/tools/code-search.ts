@@ -1,8 +1,10 @@
 import { posix } from "node:path";
+import { shellQuote } from "@rbs/sandbox";
 import { z } from "zod";
 import { defineTool, ToolError } from "./define-tool.ts";
 import { absolutePath, repositoryPath } from "./sandbox-file.ts";
-import { describeOutput, MAX_OUTPUT_BYTES, quote, runScript, shellText } from "./shell.ts";
+import { describeOutput, MAX_OUTPUT_BYTES, runScript, shellText } from "./shell.ts";
+import { withoutLastWord } from "./truncate.ts";
 import type { SandboxContext } from "./types.ts";
 
 const MAX_LINE_CHARS = 400;
@@ -34,16 +36,18 @@ function pathspecs(path: string, glob: string | undefined): string[] {
 }
 
 function searchScript({ pattern, glob, ignore_case }: z.infer<typeof searchInput>, path: string): string {
-  const what = `-n -H ${ignore_case ? "-i " : ""}-e ${quote(pattern)}`;
-  const rg = `rg --no-config --hidden --no-require-git --crlf --sort path --max-columns ${MAX_LINE_CHARS} --max-columns-preview ${glob ? `-g ${quote(glob)}` : ""} -g '!.git' ${what} -- ${quote(path)}`;
+  const what = `-n -H ${ignore_case ? "-i " : ""}-e ${shellQuote(pattern)}`;
+  const rg = `rg --no-config --hidden --no-require-git --crlf --sort path --max-columns ${MAX_LINE_CHARS} --max-columns-preview ${glob ? `-g ${shellQuote(glob)}` : ""} -g '!.git' ${what} -- ${shellQuote(path)}`;
   const git = (syntax: string): string =>
-    `git -c core.quotePath=false grep --no-index --exclude-standard --no-color -I ${syntax} ${what} -- ${pathspecs(path, glob).map(quote).join(" ")}`;
-  const includes = glob ? expandBraces(glob).map((one) => quote(`--include=${posix.basename(one)}`)) : [];
+    `git -c core.quotePath=false grep --no-index --exclude-standard --no-color -I ${syntax} ${what} -- ${pathspecs(path, glob).map(shellQuote).join(" ")}`;
+  const includes = glob
+    ? expandBraces(glob).map((one) => shellQuote(`--include=${posix.basename(one)}`))
+    : [];
   // Not every git is built with Perl's syntax, which is the nearest to ripgrep's.
   const fallback = posix.isAbsolute(path)
-    ? `grep -rIE ${includes.join(" ")} ${what} -- ${quote(path)}`
+    ? `grep -rIE ${includes.join(" ")} ${what} -- ${shellQuote(path)}`
     : `${git("-P")} 2>/dev/null; status=$?; [ $status -le 1 ] && exit $status; ${git("-E")}`;
-  return `[ -e ${quote(path)} ] || { echo ${quote(`${path} does not exist`)} >&2; exit 2; }
+  return `[ -e ${shellQuote(path)} ] || { echo ${shellQuote(`${path} does not exist`)} >&2; exit 2; }
 if command -v rg >/dev/null; then exec ${rg}; fi
 ${fallback}`;
 }
@@ -62,6 +66,7 @@ export const codeSearch = defineTool({
       return {
         output: describeOutput(result)
           .replace(/^\.\/|\r+(?=\n)/gm, "")
+          .replace(/^.*(?= \[\.\.\. [^\]]*\]$)/gm, withoutLastWord)
           .trimEnd(),
       };
     const complaint = result.stderr.toString().trim();

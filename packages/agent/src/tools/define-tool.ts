@@ -1,3 +1,4 @@
+import { SandboxFileError } from "@rbs/sandbox";
 import { z } from "zod";
 import { cleanText } from "../guards/clean-text.ts";
 import { cleanSchema } from "./json-schema.ts";
@@ -53,7 +54,8 @@ export function defineTool<Input, Context>(spec: ToolSpec<Input, Context>): Tool
     try {
       return await spec.run(parsed.data, context);
     } catch (error) {
-      if (error instanceof ToolError) return { output: error.message, isError: true };
+      if (error instanceof ToolError || error instanceof SandboxFileError)
+        return { output: error.message, isError: true };
       throw error;
     }
   }

@@ -1,3 +1,4 @@
+import { shellQuote } from "@rbs/sandbox";
 import picomatch from "picomatch";
 import { z } from "zod";
 import { defineTool, ToolError } from "./define-tool.ts";
@@ -10,14 +11,28 @@ const MAX_SHOWN_CHARS = 25_000;
 const MAX_SUMMARY_FOLDERS = 40;
 
 /** Each entry is a tag, a space and a path. `R` marks a tracked file that has been deleted. */
-const LIST_SCRIPT = `git ls-files -z -t --cached --others --deleted --exclude-standard 2>/dev/null ||
+function listScript(folder: string): string {
+  return `cd ${shellQuote(`./${folder}`)} || exit
+git ls-files -z -t --cached --others --deleted --exclude-standard 2>/dev/null ||
 find . -name .git -prune -o ! -type d -exec printf '? %s\\0' {} +`;
+}
 
-function parseListing(listing: string): string[] {
-  const entries = listing.split("\0").filter(Boolean);
-  const paths = new Set(entries.map((entry) => entry.slice(2).replace(/^\.\//, "")));
-  for (const entry of entries) if (entry.startsWith("R ")) paths.delete(entry.slice(2));
-  return [...paths].sort();
+async function filesUnder(folder: string, context: SandboxContext): Promise<string[]> {
+  const { stdout, overflow } = await runScript(listScript(folder), MAX_LISTING_BYTES, context);
+  if (overflow)
+    throw new ToolError(
+      "The repository has too many files to list. Use a command such as git ls-files FOLDER.",
+    );
+  const entries = stdout.toString().split("\0").filter(Boolean);
+  const pathOf = (entry: string): string => folder + entry.slice(2).replace(/^\.\//, "");
+  const paths = new Set(entries.map(pathOf));
+  for (const entry of entries) if (entry.startsWith("R ")) paths.delete(pathOf(entry));
+  // git shows a nested repository as one entry that ends with a slash.
+  for (const nested of [...paths].filter((path) => path.endsWith("/") && path !== folder)) {
+    paths.delete(nested);
+    for (const path of await filesUnder(nested, context)) paths.add(path);
+  }
+  return [...paths];
 }
 
 function matcher(pattern: string): (path: string) => boolean {
@@ -50,12 +65,7 @@ export const listFiles = defineTool({
     const inside = repositoryPath(context.sandbox, pattern || ".");
     if (inside === null)
       throw new ToolError(`${pattern} is outside the repository. Use a command such as ls for it.`);
-    const { stdout, overflow } = await runScript(LIST_SCRIPT, MAX_LISTING_BYTES, context);
-    if (overflow)
-      throw new ToolError(
-        "The repository has too many files to list. Use a command such as git ls-files FOLDER.",
-      );
-    const paths = parseListing(stdout.toString()).filter(matcher(inside));
+    const paths = (await filesUnder("", context)).filter(matcher(inside)).sort();
     if (paths.length === 0)
       return { output: pattern ? `No files match ${pattern}.` : "The repository has no files." };
     let chars = 0;

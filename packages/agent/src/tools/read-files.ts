@@ -1,9 +1,11 @@
+import { shellQuote } from "@rbs/sandbox";
 import { z } from "zod";
 import { defineTool, ToolError } from "./define-tool.ts";
 import { ImageError, MAX_IMAGE_INPUT_BYTES, prepareImage, sniffImage } from "./image.ts";
 import { inspectFile, requireRegularFile, type SandboxFile, wholeFile } from "./sandbox-file.ts";
-import { quote, runScript, shellText } from "./shell.ts";
+import { runScript, shellText } from "./shell.ts";
 import { encodingOf } from "./text-encoding.ts";
+import { withoutLastWord } from "./truncate.ts";
 import type { SandboxContext, ToolImage, ToolResult } from "./types.ts";
 
 const MAX_PATHS = 100;
@@ -17,7 +19,7 @@ const WINDOW_BYTES = 1024 * 1024;
 /** As far as git looks for a NUL. */
 const BINARY_PROBE_BYTES = 8000;
 /** Each takes a few of the sandbox's processes. */
-const FILES_AT_ONCE = 10;
+const FILES_AT_ONCE = 6;
 
 interface Range {
   offset: number;
@@ -44,7 +46,7 @@ async function linesOfLargeFile(
   { offset, limit }: Range,
   context: SandboxContext,
 ): Promise<Lines> {
-  const path = quote(file.realPath);
+  const path = shellQuote(file.realPath);
   const script = `grep -ac '' ${path}; tail -n +${offset} ${path} | head -n ${limit} | cut -b 1-${MAX_LINE_CHARS * 4} | head -c ${WINDOW_BYTES}`;
   const [total, ...lines] = splitLines(
     (await runScript(script, WINDOW_BYTES + 100, context)).stdout.toString(),
@@ -96,7 +98,7 @@ function numberLines({ lines, total }: Lines, offset: number, maxChars: number):
   for (const line of lines) {
     const cut =
       line.length > MAX_LINE_CHARS
-        ? `${line.slice(0, MAX_LINE_CHARS)} [line cut; a command such as cut -c shows the rest]`
+        ? `${withoutLastWord(line.slice(0, MAX_LINE_CHARS))} [line cut; a command such as cut -c shows the rest]`
         : line;
     const numbered = `${offset + shown.length}\t${cut}`;
     chars += numbered.length + 1;

@@ -6,9 +6,6 @@ import { absolutePath } from "./sandbox-file.ts";
 import { describeOutput, MAX_OUTPUT_BYTES, shellText } from "./shell.ts";
 import type { SandboxContext, ToolResult } from "./types.ts";
 
-/** Nobody is there to answer a prompt or close an editor. */
-const UNATTENDED = { GIT_TERMINAL_PROMPT: "0", GIT_EDITOR: "true", GIT_PAGER: "cat", PAGER: "cat" };
-
 async function startInBackground(
   command: string,
   options: ExecOptions,
@@ -50,7 +47,6 @@ export const runTerminalCommand = defineTool({
     const seconds = timeout_seconds || (background ? undefined : DEFAULT_TIMEOUT_SECONDS);
     const options = {
       cwd: folder,
-      env: UNATTENDED,
       mergeStderr: true,
       maxOutputBytes: MAX_OUTPUT_BYTES,
       timeoutMs: seconds && seconds * 1000,

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { Sandbox } from "@rbs/sandbox";
+import { type Sandbox, shellQuote } from "@rbs/sandbox";
 import { ToolError } from "./define-tool.ts";
-import { quote, runScript } from "./shell.ts";
+import { runScript } from "./shell.ts";
 import type { SandboxContext } from "./types.ts";
 
 const WORKSPACE = "/workspace";
@@ -35,7 +35,7 @@ export function repositoryPath(sandbox: Sandbox, path: string): string | null {
 
 /** A file that does not exist yet is resolved through its nearest folder that does. */
 function inspectScript(path: string): string {
-  return `file=${quote(path)}; near=$file; rest=
+  return `file=${shellQuote(path)}; near=$file; rest=
 until real=$(readlink -f "$near") || [ "$near" = / ]; do rest=/\${near##*/}$rest; near=\${near%/*}; near=\${near:-/}; done
 if [ -d "$file" ]; then kind=directory; elif [ ! -e "$file" ]; then kind=missing
 elif [ ! -f "$file" ]; then kind=other; elif [ -r "$file" ]; then kind=file; else kind=unreadable; fi
@@ -109,10 +109,5 @@ export async function saveFile(
   { sandbox, signal }: SandboxContext,
 ): Promise<void> {
   signal.throwIfAborted();
-  try {
-    await sandbox.writeFile(file.realPath, bytes);
-  } catch (error) {
-    if (!sandbox.alive) throw error;
-    throw new ToolError(`${file.name} was not written: ${(error as Error).message}`);
-  }
+  await sandbox.writeFile(file.realPath, bytes);
 }

@@ -6,6 +6,8 @@ import type { SandboxContext } from "./types.ts";
 
 /** Leaves room for the notices, so that output is cut once only. */
 export const MAX_OUTPUT_BYTES = MAX_OUTPUT_CHARS - 1000;
+/** What a sandbox keeps of one command's output. */
+const KEPT_OUTPUT_BYTES = 16 * 1024 * 1024;
 const SCRIPT_TIMEOUT_SECONDS = 60;
 
 /** Text that can be part of a command. */
@@ -13,10 +15,6 @@ export const shellText = z
   .string()
   .min(1)
   .refine((text) => !text.includes("\0"), "must not hold a NUL character");
-
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
 
 /** Runs one of our own scripts in the repository's root. */
 export async function runScript(
@@ -38,9 +36,10 @@ export async function runScript(
 
 export function describeOutput({ stdout, overflow }: Pick<ExecResult, "stdout" | "overflow">): string {
   if (!overflow) return stdout.toString();
+  const kept = overflow.totalBytes > KEPT_OUTPUT_BYTES ? "its first 16 MB" : "it";
   return joinEnds(
     stdout.subarray(0, overflow.headBytes).toString(),
-    `The middle of ${overflow.totalBytes} bytes is left out. Read or search it in ${overflow.path}`,
+    `The middle of ${overflow.totalBytes} bytes is left out. Read or search ${kept} in ${overflow.path}`,
     stdout.subarray(overflow.headBytes).toString(),
   );
 }

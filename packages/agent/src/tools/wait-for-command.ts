@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Sandbox } from "@rbs/sandbox";
+import type { ExecResult, Sandbox } from "@rbs/sandbox";
 import { z } from "zod";
 import type { TrackedCommand } from "./background-commands.ts";
 import {
@@ -13,13 +13,19 @@ import { defineTool, ToolError } from "./define-tool.ts";
 import { describeOutput, MAX_OUTPUT_BYTES } from "./shell.ts";
 import type { SandboxContext } from "./types.ts";
 
-async function takeNewOutput(command: TrackedCommand, sandbox: Sandbox): Promise<string> {
+async function takeNewOutput(
+  command: TrackedCommand,
+  result: ExecResult | null,
+  sandbox: Sandbox,
+): Promise<string> {
   const path = command.process.outputPath;
   const start = command.shownBytes;
   const end = (await sandbox.stat(path))?.size ?? start;
   const read = async (offset: number, maxBytes: number): Promise<Buffer> =>
     (maxBytes > 0 && (await sandbox.readFile(path, { offset, maxBytes }))) || Buffer.alloc(0);
   command.shownBytes = end;
+  // The file is capped. Only the result has the true end of an output that outgrew it.
+  if (result?.overflow && result.overflow.totalBytes > end) return describeOutput(result);
   if (end - start <= MAX_OUTPUT_BYTES) return (await read(start, end - start)).toString();
   const half = MAX_OUTPUT_BYTES / 2;
   const [head, tail] = await Promise.all([read(start, half), read(end - half, half)]);
@@ -80,7 +86,7 @@ export const waitForCommand = defineTool({
 
     // Taken before the output, so that a command is never called finished while its last lines are unread.
     const { result } = command;
-    const output = await takeNewOutput(command, sandbox);
+    const output = await takeNewOutput(command, result, sandbox);
     if (kills) return { output: withNotice(output, "Killed, as asked.") };
     return result
       ? commandResult(output, result)

@@ -1,0 +1,118 @@
+import { once } from "node:events";
+import { createServer } from "node:http";
+import { json } from "node:stream/consumers";
+import { crc32 } from "node:zlib";
+import { expect, onTestFinished, test } from "vitest";
+import { buildRequest, createModelClient } from "./index.ts";
+import { eventsOf } from "./scripted/reply-events.ts";
+
+const events = eventsOf({
+  model: "claude-opus-5-6",
+  content: [{ type: "text", text: "From the cloud." }],
+  stop_reason: "end_turn",
+  usage: { input_tokens: 5, output_tokens: 3 },
+});
+const request = (model) =>
+  buildRequest({ model, system: "", tools: [], messages: [{ role: "user", content: "hi" }], maxTokens: 10 });
+
+function uint32(value) {
+  const bytes = Buffer.alloc(4);
+  bytes.writeUInt32BE(value);
+  return bytes;
+}
+
+/** AWS's event stream: two lengths, their checksum, headers, payload, and a checksum of it all. */
+function awsFrame(event) {
+  const header = ([name, value]) =>
+    Buffer.from([name.length, ...Buffer.from(name), 7, 0, value.length, ...Buffer.from(value)]);
+  const headers = Buffer.concat(
+    Object.entries({ ":message-type": "event", ":event-type": "chunk" }).map(header),
+  );
+  const payload = Buffer.from(
+    JSON.stringify({ bytes: Buffer.from(JSON.stringify(event)).toString("base64") }),
+  );
+  const lengths = Buffer.concat([uint32(16 + headers.length + payload.length), uint32(headers.length)]);
+  const message = Buffer.concat([lengths, uint32(crc32(lengths)), headers, payload]);
+  return Buffer.concat([message, uint32(crc32(message))]);
+}
+
+async function startCloud(contentType, body) {
+  const seen = [];
+  const server = createServer(async (incoming, response) => {
+    seen.push({
+      url: incoming.url,
+      authorization: incoming.headers.authorization,
+      body: await json(incoming),
+    });
+    response.writeHead(200, { "content-type": contentType, connection: "close" }).end(body);
+  });
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void server.close());
+  return { seen, baseURL: `http://127.0.0.1:${server.address().port}` };
+}
+
+test.each([
+  [
+    { awsCredentials: { accessKeyId: "DUMMY", secretAccessKey: "dummy" } },
+    /^AWS4-HMAC-SHA256 Credential=DUMMY\/\d+\/eu-west-1\/bedrock/,
+  ],
+  [{ apiKey: "dummy" }, /^Bearer dummy$/],
+])("Bedrock is reached with %j", async (login, authorization) => {
+  const { seen, baseURL } = await startCloud(
+    "application/vnd.amazon.eventstream",
+    Buffer.concat(events.map(awsFrame)),
+  );
+  const client = createModelClient({
+    provider: "bedrock",
+    region: "eu-west-1",
+    baseURL,
+    maxAttempts: 1,
+    ...login,
+  });
+  const reply = await client.reply(request("eu.anthropic.claude-opus-5-6"));
+  expect(reply).toMatchObject({ text: "From the cloud.", costUsd: 0.00008 });
+  expect(seen).toMatchObject([
+    {
+      url: "/model/eu.anthropic.claude-opus-5-6/invoke-with-response-stream",
+      authorization: expect.stringMatching(authorization),
+    },
+  ]);
+});
+
+test("Vertex is reached with an access token", async () => {
+  const { seen, baseURL } = await startCloud(
+    "text/event-stream",
+    events.map((event) => `event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`).join(""),
+  );
+  const client = createModelClient({
+    provider: "vertex",
+    region: "us-east5",
+    projectId: "shop",
+    apiKey: "dummy",
+    baseURL,
+    maxAttempts: 1,
+  });
+  expect((await client.reply(request("claude-opus-5-6"))).text).toBe("From the cloud.");
+  expect(seen).toMatchObject([
+    {
+      url: "/projects/shop/locations/us-east5/publishers/anthropic/models/claude-opus-5-6:streamRawPredict",
+      authorization: "Bearer dummy",
+    },
+  ]);
+});
+
+test.each(["bedrock", "vertex"])(
+  "%s without a login fails before its SDK can look for one",
+  async (provider) => {
+    const { seen, baseURL } = await startCloud("text/plain", "");
+    await expect(
+      createModelClient({ provider, baseURL }).reply(request("claude-opus-5-6")),
+    ).rejects.toMatchObject({ kind: "auth" });
+    expect(seen).toEqual([]);
+  },
+);
+
+test("an address without a scheme is named, not retried", async () => {
+  const client = createModelClient({ apiKey: "dummy", baseURL: "127.0.0.1" });
+  await expect(client.reply(request("claude-opus-5-6"))).rejects.toThrow(/ANTHROPIC_BASE_URL/);
+});

@@ -1,0 +1,324 @@
+import { chmod, readFile, stat, writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { createSandboxProvider, SandboxDiedError } from "@rbs/sandbox";
+import { startTestSandbox } from "@rbs/sandbox/testing";
+import sharp from "sharp";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { BackgroundCommands, fromWorkspaceTool, sandboxTools } from "./index.ts";
+
+async function open(files = {}, options = {}) {
+  const { sandbox, directory, close } = await startTestSandbox({ files, ...options });
+  onTestFinished(close);
+  const stop = new AbortController();
+  const streamed = [];
+  const context = {
+    sandbox,
+    signal: stop.signal,
+    onOutput: (text) => streamed.push(text),
+    commands: new BackgroundCommands(),
+  };
+  const use = (name, input) => sandboxTools.find((tool) => tool.name === name).run(input, context);
+  const shell = (command, more = {}) => use("run_terminal_command", { command, ...more });
+  const edit = (path, old_string, new_string, more = {}) =>
+    use("str_replace", { path, old_string, new_string, ...more });
+  return {
+    use,
+    shell,
+    edit,
+    context,
+    stop,
+    streamed,
+    directory,
+    bytes: (path) => readFile(join(directory, path)),
+  };
+}
+
+const latin1 = (text) => Buffer.from(text, "latin1");
+const utf16 = (text) => Buffer.from(`\uFEFF${text}`, "utf16le");
+const failure = (pattern) => ({ isError: true, output: expect.stringMatching(pattern) });
+
+describe("editing", () => {
+  test("line ends, BOM, mode and foreign bytes are kept", async () => {
+    const cases = [
+      [Buffer.from("\uFEFFone\r\ntwo\r\n"), Buffer.from("\uFEFFone\r\né $&\r\ntwo\r\n")],
+      [latin1("caf\xe9\none\ntwo\xff"), latin1("caf\xe9\none\n\xc3\xa9 $&\ntwo\xff")],
+      [Buffer.from("lf\none\r\ntwo\nlf\n"), Buffer.from("lf\none\r\né $&\ntwo\nlf\n")],
+      [utf16("one\r\ntwo"), utf16("one\r\né $&\r\ntwo")],
+      [utf16("one\ntwo").swap16(), utf16("one\né $&\ntwo").swap16()],
+    ];
+    const { edit, bytes, directory } = await open();
+    for (const [before, after] of cases) {
+      await writeFile(join(directory, "f"), before);
+      await chmod(join(directory, "f"), 0o777);
+      expect(await edit("f", "one\ntwo", "one\né $&\ntwo")).toMatchObject({ changedPaths: ["f"] });
+      expect(await bytes("f")).toEqual(after);
+      expect((await stat(join(directory, "f"))).mode & 0o777).toBe(0o777);
+    }
+  });
+
+  test("none and several are told apart, and change nothing", async () => {
+    const { edit, bytes } = await open({ f: "x = 1\n\ty\nx = 1\naaa" });
+    expect(await edit("f", "z", "q")).toMatchObject(failure(/not found/));
+    expect(await edit("f", "  y", "q")).toMatchObject(failure(/other spaces/));
+    expect(await edit("f", "x = 1", "q")).toMatchObject(failure(/2 matches.*lines 1, 3/));
+    expect(await edit("f", "aa", "q")).toMatchObject(failure(/2 matches/));
+    expect(await edit("g", "a", "b")).toMatchObject(failure(/does not exist/));
+    expect((await edit("f", "x = 1", "q", { replace_all: true })).output).toMatch(/2 places/);
+    expect(String(await bytes("f"))).toBe("q\n\ty\nq\naaa");
+  });
+
+  test("a large file is edited whole", async () => {
+    const filler = "line\n".repeat(200_000);
+    const { edit, bytes } = await open({ big: `${filler}end` });
+    expect((await edit("big", "end", "fin")).output).toMatch(/line 200001/);
+    expect((await bytes("big")).equals(Buffer.from(`${filler}fin`))).toBe(true);
+  });
+
+  test("a new file is written exactly, and a replaced one keeps its form", async () => {
+    const { use, bytes } = await open({ old: "\uFEFFa\r\nb\r\n" });
+    const path = "new dir/-it's $(odd)\n*.txt";
+    expect(
+      (await use("write_file", { path: `/workspace/./${path}`, content: "a\r\nb\n" })).changedPaths,
+    ).toEqual([path]);
+    expect(String(await bytes(path))).toBe("a\r\nb\n");
+    await use("write_file", { path: "old", content: "c\nd\n" });
+    expect(String(await bytes("old"))).toBe("\uFEFFc\r\nd\r\n");
+    expect(await use("write_file", { path: "new dir", content: "" })).toMatchObject(failure(/folder/));
+    expect(await use("write_file", { path: "old/x", content: "" })).toMatchObject(failure(/Cannot write/));
+    expect(await use("write_file", { path: "a\0b", content: "" })).toMatchObject(failure(/NUL/));
+  });
+
+  test("changed paths are the real ones, and only those in the work tree", async () => {
+    const { use, shell, edit } = await open({ "real/a": "a" });
+    await shell("ln -s real/a link; ln -s real folder; ln -s real/later dangling");
+    const written = async (path) => (await use("write_file", { path, content: "x" })).changedPaths;
+    expect((await edit("link", "a", "b")).changedPaths).toEqual(["real/a"]);
+    expect(await written("folder/deep/er/b")).toEqual(["real/deep/er/b"]);
+    expect(await written("dangling")).toEqual(["real/later"]);
+    expect(await written("/tmp/scratch")).toEqual([]);
+    expect(await written(".git/info/exclude")).toEqual([]);
+  });
+
+  test("a read-only sandbox refuses with the cause", async () => {
+    const { edit } = await open({ f: "a" }, { readOnly: true });
+    expect(await edit("f", "a", "b")).toMatchObject(failure(/Read-only/));
+  });
+});
+
+describe("reading", () => {
+  test("each file is shown or explained, and CRLF, BOM and UTF-16 read alike", async () => {
+    const files = {
+      a: "x\ny\n",
+      b: "\uFEFFx\r\ny\r\n",
+      c: utf16("x\r\ny"),
+      empty: "",
+      binary: "\0\x01",
+      "dir/f": "",
+    };
+    const { use, shell } = await open(files);
+    await shell("mkfifo pipe");
+    const result = await use("read_files", {
+      paths: ["a", "./b", "c", "empty", "binary", "dir", "pipe", "nope"],
+    });
+    const sections = result.output.split(/\n*==> .* <==\n/).slice(1);
+    expect(sections.slice(0, 4)).toEqual(["1\tx\n2\ty", "1\tx\n2\ty", "1\tx\n2\ty", "(empty file)"]);
+    expect(sections.slice(4).join()).toMatch(/binary file.*folder.*pipe or socket.*does not exist/);
+    expect(result.readPaths).toEqual(["a", "b", "c", "empty"]);
+    expect(result.isError).toBeUndefined();
+    expect(await use("read_files", { paths: ["a"], offset: 9 })).toMatchObject(failure(/only 2 lines/));
+  });
+
+  test.each([100, 300_000])("a file of %i lines is read by range, and says how to go on", async (count) => {
+    const { use } = await open({ f: Array.from({ length: count }, (_, n) => `row ${n + 1}`).join("\r\n") });
+    const [a, b] = [count - 2, count - 1];
+    expect((await use("read_files", { paths: ["f"], offset: a, limit: 2 })).output).toBe(
+      `==> f <==\n${a}\trow ${a}\n${b}\trow ${b}\n[The file has ${count} lines. Read on with offset ${count}.]`,
+    );
+  });
+
+  test("one call's text is bounded, however the files are shaped", async () => {
+    const { use } = await open({
+      minified: "x".repeat(3_000_000),
+      wide: `${"y".repeat(200)}\n`.repeat(1000),
+    });
+    const { output } = await use("read_files", { paths: ["minified", "wide", "wide"] });
+    expect(output.length).toBeLessThan(101_000);
+    expect(output).toMatch(/line cut.*Read on with offset \d{3}.*Read on with offset 1\./s);
+  });
+
+  test("an image goes by its bytes, not its name", async () => {
+    const png = await sharp({ create: { width: 4, height: 4, channels: 3, background: "red" } })
+      .png()
+      .toBuffer();
+    const { use } = await open({
+      "shot.png": "GIF89a is a format",
+      "notes.txt": png,
+      "cut.png": png.subarray(0, 40),
+    });
+    const { output, images } = await use("read_files", { paths: ["shot.png", "notes.txt", "cut.png"] });
+    expect(output).toMatch(/1\tGIF89a is a format.*Image 1.*cannot be decoded/s);
+    expect(images).toEqual([{ mediaType: "image/png", base64: png.toString("base64") }]);
+  });
+});
+
+describe("finding", () => {
+  const files = {
+    ".gitignore": "built/\n",
+    "built/a.ts": "needle",
+    ".github/ci.yml": "needle\r\n",
+    "src/a.ts": "x\nNeedle(1)",
+    "src/deep/é b.js": "--needle",
+    "src/[id]/page.ts": "",
+  };
+
+  test.each(["ripgrep", "git"])("code_search with %s", async (program) => {
+    const { use, shell } = await open(
+      files,
+      program === "git" ? { spec: { env: { PATH: "/tmp/bin" } } } : {},
+    );
+    if (program === "git") {
+      await shell("/bin/mkdir /tmp/bin; /bin/ln -s /usr/bin/git /usr/bin/grep /tmp/bin");
+      expect((await shell("command -v rg")).exitCode).not.toBe(0);
+    }
+    const search = async (input) => (await use("code_search", input)).output;
+    await shell("git init -q; echo needle > .git/note; echo needle > /tmp/out");
+    expect(await search({ pattern: "needle" })).toBe(".github/ci.yml:1:needle\nsrc/deep/é b.js:1:--needle");
+    expect(
+      await search({
+        pattern: "needle\\(\\d",
+        ignore_case: true,
+        path: "/workspace/src",
+        glob: "*.{ts,tsx}",
+      }),
+    ).toBe("src/a.ts:2:Needle(1)");
+    expect(await search({ pattern: "--n", glob: "src/**/*.js" })).toBe("src/deep/é b.js:1:--needle");
+    expect(await search({ pattern: "needle", path: "/tmp/out" })).toBe("/tmp/out:1:needle");
+    expect(await search({ pattern: "needle", glob: "*.rs" })).toBe("No matches.");
+    await shell(`printf 'wide%390s dummy_0123456789abcdefghij' > wide`);
+    expect((await search({ pattern: "wide" })).replace("dummy_0123456789abcdefghij", "")).toMatch(
+      /^wide:1:wide +(\[.*\])?$/,
+    );
+    expect(await search({ pattern: "(" })).toMatch(/search failed/);
+    expect(await search({ pattern: "x", path: "nope" })).toMatch(/nope does not exist/);
+  });
+
+  test("list_files takes folders and globs, and knows what is ignored, deleted or nested", async () => {
+    const { use, shell } = await open({ ...files, gone: "", "sub/inner.md": "" });
+    const list = async (pattern) => (await use("list_files", { pattern })).output.split("\n");
+    expect(await list("*.yml")).toEqual([".github/ci.yml"]);
+    await shell("git init -q; git add gone src; rm gone; git init -q sub");
+    expect(await list()).toEqual([
+      ".github/ci.yml",
+      ".gitignore",
+      "src/[id]/page.ts",
+      "src/a.ts",
+      "src/deep/é b.js",
+      "sub/inner.md",
+    ]);
+    expect(await list("src/[id]/")).toEqual(["src/[id]/page.ts"]);
+    expect(await list("./src/*.ts")).toEqual(["src/a.ts"]);
+    await shell("mkdir many; cd many; seq -f 'file-number-%g' 3000 | xargs touch");
+    expect((await list()).at(-1)).toMatch(/more files, most of them in many\//);
+  });
+});
+
+describe("commands", () => {
+  test("each call is a new shell with empty stdin, whose output streams", async () => {
+    const { shell, streamed } = await open({ "sub/f": "" });
+    expect(await shell("set -euo pipefail; false")).toEqual({
+      output: "[Exit code 1]",
+      exitCode: 1,
+      isError: true,
+    });
+    expect(await shell("cat; ls; printf 'é\\0\\377' >&2", { cwd: "sub" })).toEqual({
+      output: "f\né\uFFFD\uFFFD\n[Exit code 0]",
+      exitCode: 0,
+    });
+    expect(streamed.join("")).toContain("f\né");
+    expect(await shell("ls", { cwd: "nope" })).toMatchObject(failure(/nope is not a folder/));
+  });
+
+  test("long output keeps head and tail, and the rest can be read where it says", async () => {
+    const { shell, use } = await open();
+    const { output } = await shell("seq 100000");
+    expect(output.length).toBeLessThan(30_000);
+    expect(output).toMatch(/^1\n2\n.*\n100000\n\[Exit code 0\]$/s);
+    const path = /search it in (\S+)\]/.exec(output)[1];
+    expect((await use("read_files", { paths: [path], offset: 50_000, limit: 1 })).output).toContain(
+      "50000\t50000",
+    );
+  });
+
+  test("a gigabyte of output is survived", async () => {
+    const { shell, streamed } = await open();
+    const { output } = await shell("head -c 1000000000 /dev/zero; echo the end");
+    expect(output).toMatch(/1000000008 bytes.*first 16 MB.*the end/s);
+    expect(streamed.join("").length).toBeLessThan(2_000_000);
+  });
+
+  test("a timeout is a result, while a stop and a dead sandbox are thrown", async () => {
+    const { shell, stop } = await open();
+    expect(await shell("echo begun; sleep 600", { timeout_seconds: 2 })).toMatchObject(
+      failure(/begun\n\[Timed out/),
+    );
+    const running = shell("sleep 600");
+    stop.abort(new Error("stopped"));
+    await expect(running).rejects.toThrow("stopped");
+
+    const other = await open();
+    await other.context.sandbox.close();
+    await expect(other.use("read_files", { paths: ["a"] })).rejects.toThrow(SandboxDiedError);
+  });
+
+  test("a background command is waited for, gives each line once, and can be killed", async () => {
+    const { shell, use, context } = await open();
+    const { id } = (
+      await shell("echo first; touch begun; until [ -e go ]; do sleep 0.1; done; echo second; exit 3", {
+        background: true,
+      })
+    ).data;
+    await shell("until [ -e begun ]; do sleep 0.1; done");
+    expect(await use("wait_for_command", { id, timeout_seconds: 0.5 })).toEqual({
+      output: "first\n[Still running.]",
+      stillRunning: true,
+    });
+    await shell("touch go");
+    expect(await use("wait_for_command", { id: Number(id) })).toEqual({
+      output: "second\n[Exit code 3]",
+      exitCode: 3,
+      isError: true,
+    });
+
+    const server = (await shell("sleep 600", { background: true })).data;
+    expect(context.commands.running).toBe(1);
+    expect((await use("wait_for_command", { ...server, kill: true })).output).toMatch(/Killed/);
+    expect(context.commands.running).toBe(0);
+    expect(await use("wait_for_command", { id: "9" })).toMatchObject(failure(/one of: 1, 2/));
+
+    const loud = (await shell("yes | head -c 20000000; echo verdict", { background: true })).data;
+    expect((await use("wait_for_command", loud)).output).toMatch(/verdict\n\[Exit code 0\]$/);
+  });
+
+  test("a workspace's tool is cut in the same way", async () => {
+    const { context, shell } = await open();
+    const run = async () => ({ ok: false, output: "line\n".repeat(20_000), data: 7 });
+    const result = await fromWorkspaceTool({ name: "lint", description: "", inputSchema: {}, run }).run(
+      {},
+      context,
+    );
+    expect(result).toMatchObject({ isError: true, data: 7 });
+    expect(result.output.length).toBeLessThanOrEqual(30_000);
+    expect((await shell(`wc -l < ${/search it in (\S+)\]/.exec(result.output)[1]}`)).output).toMatch(
+      /^20000\n/,
+    );
+  });
+});
+
+test("on the host backend /workspace still means the repository", async () => {
+  const { use, shell } = await open({}, { provider: await createSandboxProvider({ choice: "host" }) });
+  expect((await use("write_file", { path: "/workspace/a/b.txt", content: "text" })).changedPaths).toEqual([
+    "a/b.txt",
+  ]);
+  expect((await use("code_search", { pattern: "text", path: "/workspace/a" })).output).toBe("a/b.txt:1:text");
+  expect((await shell("ls", { cwd: "/workspace/a" })).output).toMatch(/^b.txt/);
+});
