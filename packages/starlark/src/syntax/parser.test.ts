@@ -66,11 +66,6 @@ test.each([
   ["suffixes", (n) => `"a"${"[0]".repeat(n)}`],
   ["clauses", (n) => `[0 ${"for x in [0] ".repeat(n)}]`],
   [
-    "suffixes inside brackets",
-    (n) =>
-      `${"(".repeat(Math.min(n >> 1, 95))}"a"${`${"[0]".repeat(n > 999 ? 100 : 1)})`.repeat(Math.min(n >> 1, 95))}`,
-  ],
-  [
     "blocks",
     (n) =>
       Array.from({ length: Math.min(n, 900) }, (_, i) => `${" ".repeat(i)}def f():\n`).join("") +
@@ -80,6 +75,11 @@ test.each([
 ])("%s nest deeply, but not without limit", async (_, build) => {
   await exec(build(150));
   await expect(exec(build(20_000))).rejects.toThrow("nesting limit exceeded");
+});
+
+test("suffixes after brackets count as nesting too", async () => {
+  const source = `${"(".repeat(95)}"a"${`${"[0]".repeat(100)})`.repeat(95)}`;
+  await expect(exec(source)).rejects.toThrow("nesting limit exceeded");
 });
 
 test("long sums and long elif chains are not nesting", async () => {

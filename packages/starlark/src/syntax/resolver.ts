@@ -1,4 +1,5 @@
 import { type Position, shorten } from "../errors.ts";
+import { MAX_NESTING } from "../limits.ts";
 import { didYouMean } from "../spelling.ts";
 import type { Value } from "../values/value.ts";
 import type { ParsedFile } from "./parser.ts";
@@ -40,6 +41,7 @@ function targetNames(target: Expression): Name[] {
 class Resolver {
   private block: Block = { parent: undefined, owner: { level: 0, slots: 0 }, names: new Map() };
   private readonly supplied = new Map<string, Value>();
+  private depth = 0;
 
   constructor(
     private readonly source: Source,
@@ -119,10 +121,13 @@ class Resolver {
   }
 
   private expression(node: Expression): void {
+    // The parser bounds its own stack, but suffixes after brackets deepen the tree below them.
+    if (++this.depth > MAX_NESTING) throw this.source.tooDeep(node.at);
     if (node.kind === "name") this.use(node);
     else if (node.kind === "lambda") this.definition(node.definition);
     else if (node.kind === "comprehension") this.comprehension(node);
     else for (const operand of operands(node)) if (operand) this.expression(operand);
+    this.depth--;
   }
 
   private definition({ parameters, body }: Definition): void {

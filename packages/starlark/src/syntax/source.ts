@@ -1,4 +1,5 @@
 import { type Position, StarlarkError } from "../errors.ts";
+import { MAX_NESTING } from "../limits.ts";
 
 /** A file's text, with a byte order mark removed and every line ending made a line feed. */
 export class Source {
@@ -25,6 +26,10 @@ export class Source {
 
   error(offset: number, message: string): StarlarkError {
     return new StarlarkError(message, this.position(offset), { sourceLine: this.lineAt(offset) });
+  }
+
+  tooDeep(offset: number): StarlarkError {
+    return this.error(offset, `nesting limit exceeded: code is over ${MAX_NESTING} levels deep`);
   }
 
   private locate(offset: number): { line: number; start: number } {

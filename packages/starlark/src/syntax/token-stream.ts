@@ -19,7 +19,7 @@ function describe(kind: string): string {
 export class TokenStream {
   private readonly scanner: Scanner;
   current: Token;
-  /** How deep the tree being built is. Bounding it bounds the stack of everything that walks the tree. */
+  /** How deeply the parser has nested. Bounding it bounds the parser's stack. */
   depth = 0;
 
   constructor(readonly source: Source) {
@@ -61,11 +61,7 @@ export class TokenStream {
   }
 
   descend(): void {
-    if (++this.depth > MAX_NESTING)
-      throw this.source.error(
-        this.current.at,
-        `nesting limit exceeded: code is over ${MAX_NESTING} levels deep`,
-      );
+    if (++this.depth > MAX_NESTING) throw this.source.tooDeep(this.current.at);
   }
 
   unexpected(wanted: string): StarlarkError {
