@@ -1,6 +1,5 @@
 export {
   EvaluationError,
-  EvaluationError as EvalError,
   type Position,
   type StackFrame,
   StarlarkError,
