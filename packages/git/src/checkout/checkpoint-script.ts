@@ -1,7 +1,7 @@
+import { shellQuote } from "@rbs/sandbox";
 import { isTreePath, pathspecs } from "../names.ts";
 import { identityVariables, PRODUCT_AUTHOR } from "../objects/commit.ts";
 import { DIFF_ARGUMENTS } from "../objects/diff.ts";
-import { quote } from "./shell.ts";
 
 export const MAX_DIFF_BYTES = 16 * 2 ** 20;
 export const TOO_LARGE = "too-large";
@@ -31,7 +31,7 @@ export const LIST_NEW_FILES = `list_new_files() {
     case $mode in d*) folders=1 ;; -*) bytes=$((bytes + size)) ;; esac
   done <"$GIT_DIR/sizes"
   [ -n "$folders" ] || return 0
-  xargs -0 sh -c ${quote(PLACEHOLDERS)} sh <"$GIT_DIR/new" >"$GIT_DIR/placeholders"
+  xargs -0 sh -c ${shellQuote(PLACEHOLDERS)} sh <"$GIT_DIR/new" >"$GIT_DIR/placeholders"
   [ -s "$GIT_DIR/placeholders" ] || return 0
   git update-index -z --index-info <"$GIT_DIR/placeholders"
   # Git ignores some names, so a nested repository may be listed again and again.
@@ -60,15 +60,15 @@ function plainPathsTest(paths: string[]): string {
     const parts = path.split("/");
     const steps = parts.map((_, index) => `./${parts.slice(0, index + 1).join("/")}`);
     return [
-      `[ ! -d ${quote(`./${path}`)} ]`,
-      ...steps.flatMap((step) => [`[ ! -L ${quote(step)} ]`, `[ ! -e ${quote(`${step}/.git`)} ]`]),
+      `[ ! -d ${shellQuote(`./${path}`)} ]`,
+      ...steps.flatMap((step) => [`[ ! -L ${shellQuote(step)} ]`, `[ ! -e ${shellQuote(`${step}/.git`)} ]`]),
     ];
   });
   return [...new Set(tests)].join(" && ");
 }
 
 function stageScript({ paths, leaveOut, maxNewBytes }: CheckpointPlan): string {
-  const scope = pathspecs([], leaveOut).map(quote).join(" ");
+  const scope = pathspecs([], leaveOut).map(shellQuote).join(" ");
   const everything = `${LIST_NEW_FILES}
 list_new_files . ${scope}
 if [ "$bytes" -gt ${maxNewBytes} ]; then echo ${TOO_LARGE}; exit 0; fi
@@ -80,7 +80,7 @@ ${leaveOut.length > 0 ? `git add -A -- . ${scope} 2>"$GIT_DIR/errors" || [ $? = 
     !paths.some((path) => leaveOut.some((left) => path.startsWith(left)));
   if (!isNarrow) return everything;
   // `git add` fails on a path that is ignored or was never there; the full scan sorts those out.
-  return `if ${plainPathsTest(paths)} && git add -A -- ${pathspecs(paths).map(quote).join(" ")} 2>/dev/null; then :; else
+  return `if ${plainPathsTest(paths)} && git add -A -- ${pathspecs(paths).map(shellQuote).join(" ")} 2>/dev/null; then :; else
 ${everything}
 fi`;
 }
@@ -88,13 +88,13 @@ fi`;
 /** Prints nothing if no file changed. Otherwise `commit tree`, a line end, the pack, the boundary and the diff. */
 export function checkpointScript(plan: CheckpointPlan): string {
   const identity = Object.entries(identityVariables(PRODUCT_AUTHOR, new Date()))
-    .map(([name, value]) => `${name}=${quote(value)}`)
+    .map(([name, value]) => `${name}=${shellQuote(value)}`)
     .join(" ");
   return `${stageScript(plan)}
 ${DROP_LEFTOVERS}
 tree=$(git write-tree)
 [ "$tree" != ${plan.parentTree} ] || exit 0
-commit=$(${identity} git commit-tree "$tree" -p ${plan.parent} -m ${quote(plan.message)})
+commit=$(${identity} git commit-tree "$tree" -p ${plan.parent} -m ${shellQuote(plan.message)})
 echo "$commit $tree"
 git pack-objects --revs --thin --delta-base-offset --threads=1 --stdout -q <<EOF
 $commit

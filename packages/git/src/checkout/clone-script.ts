@@ -1,6 +1,6 @@
+import { shellQuote } from "@rbs/sandbox";
 import { branchRef, objectId } from "../names.ts";
 import { PRODUCT_AUTHOR } from "../objects/commit.ts";
-import { quote } from "./shell.ts";
 
 /** Outranks every `.gitattributes`: files and blobs hold the same bytes. */
 const RAW_ATTRIBUTES = "* -text -eol -filter -ident -working-tree-encoding";
@@ -45,7 +45,7 @@ export interface CloneLayout {
 }
 
 function write(path: string, content: string): string {
-  return `printf '%s\\n' ${quote(content)} >${path}`;
+  return `printf '%s\\n' ${shellQuote(content)} >${path}`;
 }
 
 function recordShallow(commits: string[]): string {

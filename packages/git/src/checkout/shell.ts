@@ -1,4 +1,4 @@
-import type { ExecOptions, ExecResult, Sandbox } from "@rbs/sandbox";
+import { type ExecOptions, type ExecResult, type Sandbox, shellQuote } from "@rbs/sandbox";
 import { GitError } from "../errors.ts";
 
 export const WORKSPACE = "/workspace";
@@ -8,10 +8,6 @@ export const MIRROR_OBJECTS = "/rbs/objects";
 const TIMEOUT_MS = 15 * 60_000;
 const MAX_OUTPUT_BYTES = 128 * 2 ** 20;
 
-export function quote(text: string): string {
-  return `'${text.replaceAll("'", "'\\''")}'`;
-}
-
 /**
  * Points git at the checkpoints' own directory, and away from every setting that an agent can write.
  * Our scripts run one at a time, so a lock file is that of one which was killed.
@@ -19,7 +15,7 @@ export function quote(text: string): string {
 function prelude(sandbox: Sandbox): string {
   return `set -e
 unset GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_ALTERNATE_OBJECT_DIRECTORIES GIT_COMMON_DIR GIT_CONFIG_PARAMETERS
-export GIT_DIR=${quote(sandbox.pathOf(CHECKPOINT_GIT))} GIT_WORK_TREE=${quote(sandbox.pathOf(WORKSPACE))}
+export GIT_DIR=${shellQuote(sandbox.pathOf(CHECKPOINT_GIT))} GIT_WORK_TREE=${shellQuote(sandbox.pathOf(WORKSPACE))}
 export GIT_CONFIG_GLOBAL=/dev/null GIT_CONFIG_NOSYSTEM=1 LC_ALL=C
 cd "$GIT_WORK_TREE"
 if [ -e "$GIT_DIR/index.lock" ]; then rm -f "$GIT_DIR/index.lock"; fi

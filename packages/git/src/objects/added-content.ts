@@ -1,6 +1,5 @@
-import { objectId } from "../names.ts";
-import { type Git, nulFields } from "../run-git.ts";
-import { changedEntries, hasContent, NO_OBJECT, readablePath, readBlobs } from "./trees.ts";
+import type { Git } from "../run-git.ts";
+import { hasContent, readablePath, readBlobs, writtenFiles } from "./trees.ts";
 
 export interface FoundString {
   path: string;
@@ -8,11 +7,37 @@ export interface FoundString {
   index: number;
 }
 
-const FILES_PER_READ = 200;
+interface Versions {
+  path: string;
+  isNewPath: boolean;
+  before: Buffer;
+  after: Buffer;
+}
 
-function occurrences(content: Buffer | undefined, text: string): number {
+const FILES_PER_READ = 200;
+const EMPTY = Buffer.alloc(0);
+
+async function* writtenVersions(git: Git, from: string, to: string): AsyncGenerator<Versions> {
+  const files = await writtenFiles(git, from, to);
+  for (let start = 0; start < files.length; start += FILES_PER_READ) {
+    const batch = files.slice(start, start + FILES_PER_READ);
+    const ids = batch.flatMap((file) =>
+      hasContent({ mode: file.oldMode }) ? [file.id, file.oldId] : [file.id],
+    );
+    const blobs = new Map((await readBlobs(git, ids)).map((blob, index) => [ids[index], blob]));
+    for (const { id, oldId, rawPath, isNewPath } of batch)
+      yield {
+        path: readablePath(rawPath),
+        isNewPath,
+        before: blobs.get(oldId) ?? EMPTY,
+        after: blobs.get(id) ?? EMPTY,
+      };
+  }
+}
+
+function occurrences(content: Buffer, text: string): number {
   let count = 0;
-  for (let at = content?.indexOf(text) ?? -1; at >= 0; at = content?.indexOf(text, at + 1) ?? -1) count++;
+  for (let at = content.indexOf(text); at >= 0; at = content.indexOf(text, at + 1)) count++;
   return count;
 }
 
@@ -23,58 +48,33 @@ export async function findAdded(
   to: string,
   strings: string[],
 ): Promise<FoundString[]> {
-  const sought = strings.flatMap((text, index) =>
-    text
-      ? [
-          {
-            index,
-            forms: [...new Set([text, text.replace(/\r?\n/g, "\r\n"), text.replaceAll("\r\n", "\n")])],
-          },
-        ]
-      : [],
-  );
+  const sought = strings.flatMap((text, index) => {
+    const forms = new Set(["\n", "\r\n"].map((lineEnd) => text.replace(/\r?\n/g, lineEnd)).concat(text));
+    return text ? [{ index, forms: [...forms] }] : [];
+  });
   if (sought.length === 0) return [];
-  const entries = (await changedEntries(git, from, to)).filter(hasContent);
   const found: FoundString[] = [];
-  for (let start = 0; start < entries.length; start += FILES_PER_READ) {
-    const batch = entries.slice(start, start + FILES_PER_READ);
-    const ids = batch.flatMap((entry) =>
-      hasContent({ mode: entry.oldMode }) ? [entry.id, entry.oldId] : [entry.id],
-    );
-    const blobs = new Map((await readBlobs(git, ids)).map((blob, index) => [ids[index], blob]));
-    for (const { id, oldId, rawPath } of batch) {
-      const path = readablePath(rawPath);
-      const isAdded = (text: string): boolean =>
-        occurrences(blobs.get(id), text) > occurrences(blobs.get(oldId), text) ||
-        (oldId === NO_OBJECT && path.includes(text));
-      for (const { index, forms } of sought) if (forms.some(isAdded)) found.push({ path, index });
-    }
+  for await (const { path, isNewPath, before, after } of writtenVersions(git, from, to)) {
+    const isAdded = (text: string): boolean =>
+      occurrences(after, text) > occurrences(before, text) || (isNewPath && path.includes(text));
+    for (const { index, forms } of sought) if (forms.some(isAdded)) found.push({ path, index });
   }
   return found;
 }
 
-/** Files with more `<<<<<<<` or `>>>>>>>` lines in `to` than in `from`. A lone `=======` is a heading's underline. */
+/** A lone `=======` does not count: it also underlines headings. */
+function markerCount(content: Buffer): number {
+  if (content.includes(0)) return 0;
+  return ["<<<<<<< ", ">>>>>>> "].reduce(
+    (sum, marker) => sum + occurrences(content, `\n${marker}`) + Number(content.indexOf(marker) === 0),
+    0,
+  );
+}
+
+/** Text files with more conflict markers in `to` than in `from`. */
 export async function newConflictMarkers(git: Git, from: string, to: string): Promise<string[]> {
-  const marker = "^(<<<<<<<|>>>>>>>) ";
-  const args = [
-    "diff-tree",
-    "-r",
-    "-z",
-    "-M",
-    "--diff-filter=AMR",
-    `-G${marker}`,
-    objectId(from),
-    objectId(to),
-  ];
-  const fields = nulFields(await git.bytes(args));
-  const count = (blob: Buffer | undefined): number =>
-    blob?.toString("latin1").match(RegExp(marker, "gm"))?.length ?? 0;
   const paths: string[] = [];
-  while (fields.length > 0) {
-    const [, , oldId = "", id = "", status = ""] = fields.shift()?.split(" ") ?? [];
-    const path = fields.splice(0, status.startsWith("R") ? 2 : 1).at(-1) ?? "";
-    const [after, before] = await readBlobs(git, status === "A" ? [id] : [id, oldId]);
-    if (count(after) > count(before)) paths.push(path);
-  }
+  for await (const { path, before, after } of writtenVersions(git, from, to))
+    if (markerCount(after) > markerCount(before)) paths.push(path);
   return paths;
 }

@@ -22,16 +22,25 @@ export interface PackRequest {
   have: string[];
   /** Commits whose parents are left out. */
   shallow?: string[];
+  /** If false, the pack can be read where the commits in `have` are absent. */
+  thin?: boolean;
 }
 
-export function writePack(git: Git, { want, have, shallow = [] }: PackRequest): Promise<Buffer> {
+export function writePack(git: Git, { want, have, shallow = [], thin = true }: PackRequest): Promise<Buffer> {
   const lines = [
     ...shallow.map((id) => `--shallow ${objectId(id)}`),
     ...want.map(objectId),
     ...have.map((id) => `^${objectId(id)}`),
   ];
   // `--shallow` also leaves out the files of commits in `have` that are no ancestors, such as an earlier start.
-  const args = ["pack-objects", "--revs", "--thin", "--shallow", "--delta-base-offset", "--stdout", "-q"];
+  const args = [
+    "pack-objects",
+    "--revs",
+    ...(thin ? ["--thin", "--shallow"] : []),
+    "--delta-base-offset",
+    "--stdout",
+    "-q",
+  ];
   return git.bytes(args, { input: `${lines.join("\n")}\n`, config: [["pack.useSparse", "false"]] });
 }
 

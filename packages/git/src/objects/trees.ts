@@ -58,21 +58,47 @@ export async function setEntries(indexed: Git, entries: IndexEntry[]): Promise<v
 export interface ChangedEntry extends IndexEntry {
   oldMode: string;
   oldId: string;
+  isNewPath: boolean;
+}
+
+async function compare(
+  git: Git,
+  flags: string[],
+  from: string,
+  to: string,
+  specs: string[],
+): Promise<ChangedEntry[]> {
+  const args = ["diff-tree", "-r", "-z", ...flags, objectId(from), objectId(to), "--", ...specs];
+  const fields = nulFields(await git.bytes(args), "latin1");
+  const entries: ChangedEntry[] = [];
+  for (let at = 0; at < fields.length; ) {
+    const [oldMode = "", mode = "", oldId = "", id = "", status = ""] = fields[at]?.slice(1).split(" ") ?? [];
+    at += status.startsWith("R") ? 3 : 2;
+    entries.push({
+      mode,
+      id,
+      oldMode,
+      oldId,
+      isNewPath: /^[AR]/.test(status),
+      rawPath: fields[at - 1] ?? "",
+    });
+  }
+  return entries;
 }
 
 /** The entries that turn `from` into `to`. */
-export async function changedEntries(
+export function changedEntries(
   git: Git,
   from: string,
   to: string,
   specs: string[] = [],
 ): Promise<ChangedEntry[]> {
-  const output = await git.bytes(["diff-tree", "-r", "-z", objectId(from), objectId(to), "--", ...specs]);
-  const fields = nulFields(output, "latin1");
-  return Array.from({ length: fields.length / 2 }, (_, index) => {
-    const [oldMode = "", mode = "", oldId = "", id = ""] = fields[index * 2]?.slice(1).split(" ") ?? [];
-    return { mode, id, oldMode, oldId, rawPath: fields[index * 2 + 1] ?? "" };
-  });
+  return compare(git, [], from, to, specs);
+}
+
+/** The files that `to` adds or changes. A renamed one is paired with its earlier content. */
+export async function writtenFiles(git: Git, from: string, to: string): Promise<ChangedEntry[]> {
+  return (await compare(git, ["-M"], from, to, [])).filter(hasContent);
 }
 
 export function hasContent(entry: { mode: string }): boolean {

@@ -13,6 +13,8 @@ export interface RemoteInfo {
   defaultBranch: string;
   /** The commit that a session starts from unless told otherwise. */
   head: string;
+  /** Whether that commit is checked out by itself, on no branch. */
+  detached: boolean;
 }
 
 const TIMEOUT_MS = 60_000;
@@ -42,17 +44,19 @@ export async function inspectRemote(target: Remote | string): Promise<RemoteInfo
     [...listing.matchAll(/^(\w+)\trefs\/heads\/([^\n]+)/gm)].map(([, id = "", name = ""]) => [name, id]),
   );
   // HEAD may be detached, or name a branch that nobody has pushed.
-  const candidates = [
-    /^ref: refs\/heads\/([^\t]+)\tHEAD$/m.exec(listing)?.[1],
-    "main",
-    "master",
-    ...branches.keys(),
-  ];
+  const headBranch = /^ref: refs\/heads\/([^\t]+)\tHEAD$/m.exec(listing)?.[1];
+  const candidates = [headBranch, "main", "master", ...branches.keys()];
   const defaultBranch = candidates.find((name) => name !== undefined && branches.has(name));
   const head = /^(\w+)\tHEAD$/m.exec(listing)?.[1] ?? branches.get(defaultBranch ?? "");
   if (!head)
     throw new RemoteError("no-commit", `${url} has no commit yet. Make a first commit, then try again.`);
   if (!isObjectId(head))
     throw new RemoteError("not-a-repository", `${url} uses SHA-256 object ids, which are not supported.`);
-  return { url, kind, defaultBranch: defaultBranch ?? "main", head };
+  return {
+    url,
+    kind,
+    defaultBranch: defaultBranch ?? "main",
+    head,
+    detached: !headBranch && head !== branches.get(defaultBranch ?? ""),
+  };
 }

@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { lock } from "proper-lockfile";
 import { GitError, UnknownRevisionError } from "../errors.ts";
-import { ensureBareRepository, replaceFile } from "../folders.ts";
+import { ensureBareRepository, replaceFile, withFolderLock } from "../folders.ts";
 import { isObjectId, refNameProblem } from "../names.ts";
 import { writeCommit } from "../objects/commit.ts";
 import { commitFiles, type FileCommit } from "../objects/commit-files.ts";
@@ -33,10 +32,13 @@ export interface Revision {
   branch: string | null;
 }
 
-const INFO_FILE = "remote.json";
+interface FetchRecord {
+  startedAt: number;
+  info: RemoteInfo;
+}
+
+const FETCH_FILE = "last-fetch.json";
 const MAX_PACKS = 50;
-const LOCK_STALE_MS = 30_000;
-const LOCK_POLL_MS = 100;
 const NO_SUCH_REVISION = /couldn't find remote ref|not our ref|unadvertised object|no such remote ref/i;
 
 /** This machine's copy of a repository's history. It never loses an object, as sandboxes borrow them. */
@@ -57,18 +59,29 @@ export class Mirror extends Repository {
     return new Mirror(folder, url, options);
   }
 
+  /** Callers that wait together share one transfer, so long as it began after they asked. */
   async fetch(): Promise<RemoteInfo> {
-    return this.locked(async () => {
+    const askedAt = Date.now();
+    return withFolderLock(this.folder, async () => {
+      const startedAt = Date.now();
+      const last = await this.lastFetch();
+      if (last && last.startedAt > askedAt && last.startedAt <= startedAt) return last.info;
       const remote = await this.remote();
       const info = await inspectRemote(remote);
       const spaces = info.kind === "checkout" ? ["heads", "tags", "remotes"] : ["heads", "tags"];
       const refspecs = spaces.map((space) => `+refs/${space}/*:refs/${space}/*`);
-      let result = await this.transfer({ ...remote, url: info.url }, refspecs);
-      // A detached HEAD is on no branch.
-      if (result.exitCode === 0 && !(await this.has(info.head)))
-        result = await this.transfer({ ...remote, url: info.url }, ["+HEAD:refs/rbs/detached"]);
+      if (info.detached) refspecs.push("+HEAD:refs/rbs/detached");
+      const result = await this.transfer({ ...remote, url: info.url }, refspecs);
       if (result.exitCode !== 0) throw remoteError(remote, result);
-      await replaceFile(join(this.folder, INFO_FILE), JSON.stringify(info));
+      // The remote may have moved between the two requests.
+      const fetched = await this.lookUp(
+        info.detached ? "refs/rbs/detached" : `refs/heads/${info.defaultBranch}`,
+      );
+      info.head = fetched?.commit ?? info.head;
+      await replaceFile(
+        join(this.folder, FETCH_FILE),
+        JSON.stringify({ startedAt, info } satisfies FetchRecord),
+      );
       await this.joinPacksIfMany();
       return info;
     });
@@ -89,11 +102,11 @@ export class Mirror extends Repository {
 
   /** Branches and tags are as of the last `fetch`. Other refs and unknown commits are fetched now. */
   async resolve(name = "HEAD"): Promise<Revision> {
-    const { head, defaultBranch } = await this.info();
-    if (name === "HEAD") {
-      const tip = await this.lookUp(`refs/heads/${defaultBranch}`);
-      return tip?.commit === head ? tip : { commit: head, kind: "commit", branch: null };
-    }
+    const { head, defaultBranch, detached } = await this.info();
+    if (name === "HEAD")
+      return detached
+        ? { commit: head, kind: "commit", branch: null }
+        : { commit: head, kind: "branch", branch: defaultBranch };
     if (!refNameProblem(name)) {
       const isOtherRef = /^refs\/(?!heads\/|tags\/|remotes\/)/.test(name);
       if (isOtherRef) await this.fetchOne(name, name);
@@ -147,9 +160,13 @@ export class Mirror extends Repository {
     return { url: this.url, credentials: isLocal(this.url) ? undefined : await this.options.credentials?.() };
   }
 
+  private async lastFetch(): Promise<FetchRecord | null> {
+    const stored = await readFile(join(this.folder, FETCH_FILE), "utf8").catch(() => null);
+    return stored ? (JSON.parse(stored) as FetchRecord) : null;
+  }
+
   private async info(): Promise<RemoteInfo> {
-    const stored = await readFile(join(this.folder, INFO_FILE), "utf8").catch(() => null);
-    return stored ? (JSON.parse(stored) as RemoteInfo) : this.fetch();
+    return (await this.lastFetch())?.info ?? this.fetch();
   }
 
   /** Exact names only, a branch before a tag: git's own lookup would also read `main~2`, or prefer the tag. */
@@ -170,7 +187,7 @@ export class Mirror extends Repository {
 
   private async fetchOne(source: string, ref: string): Promise<boolean> {
     const remote = { ...(await this.remote()), url: (await this.info()).url };
-    const result = await this.locked(() => this.transfer(remote, [`+${source}:${ref}`]));
+    const result = await withFolderLock(this.folder, () => this.transfer(remote, [`+${source}:${ref}`]));
     if (result.exitCode !== 0 && !NO_SUCH_REVISION.test(result.stderr)) throw remoteError(remote, result);
     return result.exitCode === 0;
   }
@@ -197,26 +214,5 @@ export class Mirror extends Repository {
   private async joinPacksIfMany(): Promise<void> {
     const packs = (await readdir(join(this.objectsFolder, "pack"))).filter((name) => name.endsWith(".pack"));
     if (packs.length > MAX_PACKS) await this.git.bytes(["repack", "-q", "-a", "-d", "--keep-unreachable"]);
-  }
-
-  private async locked<T>(work: () => Promise<T>): Promise<T> {
-    const release = await this.acquireLock();
-    try {
-      return await work();
-    } finally {
-      await release().catch(() => {});
-    }
-  }
-
-  private async acquireLock(): Promise<() => Promise<void>> {
-    for (;;) {
-      try {
-        // Losing the lock, as a frozen process does, at worst fails one fetch: git guards its own files.
-        return await lock(this.folder, { stale: LOCK_STALE_MS, onCompromised: () => {} });
-      } catch (error) {
-        if ((error as NodeJS.ErrnoException).code !== "ELOCKED") throw error;
-        await new Promise((wake) => setTimeout(wake, LOCK_POLL_MS));
-      }
-    }
   }
 }

@@ -83,5 +83,6 @@ export async function writeResult(git: Git, request: ResultRequest): Promise<Pac
   });
   if (parents.length === 1 && tree === (await treeOf(git, previous))) return null;
   const commit = await writeCommit(git, tree, parents, request);
-  return { commit, pack: await writePack(git, { want: [commit], have: parents }) };
+  // Not thin: a machine without the real history must still be able to add all of a session's packs.
+  return { commit, pack: await writePack(git, { want: [commit], have: parents, thin: false }) };
 }

@@ -68,12 +68,10 @@ export class SessionRepository extends Repository {
   async blame(commit: string, path: string, since: string[]): Promise<BlamedLines[]> {
     if ((await this.readFile(commit, path)) === null) return [];
     const range = [objectId(commit), ...since.map((id) => `^${objectId(id)}`)];
-    const [output, newer] = await Promise.all([
-      this.git.text(["blame", "--incremental", ...range, "--", path]),
-      this.git.text(["rev-list", ...range]),
-    ]);
+    const newer = await this.git.text(["rev-list", ...range]);
+    if (!newer) return [];
     const isNewer = new Set(newer.split("\n"));
-    return output
+    return (await this.git.text(["blame", "--incremental", ...range, "--", path]))
       .split("\n")
       .flatMap((line) => {
         const [, id = "", start, lines] = /^([0-9a-f]{40}) \d+ (\d+) (\d+)$/.exec(line) ?? [];

@@ -1,0 +1,3 @@
+export { type HttpRemote, serveRepositories } from "./http-remote.ts";
+export { commitAll, createRepository, type Files, git, readTree, writeFiles } from "./repositories.ts";
+export { type TestClone, TestSession } from "./test-session.ts";
