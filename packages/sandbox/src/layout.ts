@@ -6,6 +6,7 @@ export const HOME = "/home/agent";
 export const SCRATCH = "/run/rbs";
 export const SCRATCH_MB = 1024;
 export const AGENT_UID = 1000;
+export const SERVICE_TIMEOUT_MS = 180_000;
 
 export const DEFAULT_LIMITS: Limits = { memoryMb: 4096, cpus: 2, processes: 2048 };
 

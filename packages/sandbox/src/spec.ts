@@ -2,8 +2,9 @@ import { stat } from "node:fs/promises";
 import { isAbsolute, posix } from "node:path";
 import { SandboxStartError } from "./errors.ts";
 import { limitsOf } from "./layout.ts";
+import { parseHostPattern } from "./network/allowlist.ts";
 import { exportStatement } from "./shell/quote.ts";
-import type { SandboxProvider, SandboxSpec } from "./types.ts";
+import type { Sandbox, SandboxProvider, SandboxSpec } from "./types.ts";
 
 /** Refuses what no backend could start, before anything is made. */
 export async function checkSpec(spec: SandboxSpec, provider: SandboxProvider): Promise<void> {
@@ -24,6 +25,9 @@ export async function checkSpec(spec: SandboxSpec, provider: SandboxProvider): P
         `Cannot mount "${source}" at ${target}: it is not the absolute path of a folder.`,
       );
   }
+  if (spec.network.mode === "allowlist")
+    for (const pattern of [...spec.network.hosts, ...(spec.network.privateHosts ?? [])])
+      parseHostPattern(pattern);
   if (spec.caCertificate && !spec.caCertificate.includes("-----BEGIN CERTIFICATE-----"))
     throw new SandboxStartError(
       'The CA certificate is not PEM text: it lacks "-----BEGIN CERTIFICATE-----".',
@@ -39,4 +43,11 @@ export function refuseServices(spec: SandboxSpec, provider: SandboxProvider): vo
     `The ${provider.backend} backend cannot run images, so it cannot start these services: ${names}. ` +
       "Use the docker or kubernetes backend, or run them from the repository's start command.",
   );
+}
+
+/** What a provider noted about a sandbox that it started. */
+export function parentOf<Note>(parent: Sandbox, notes: WeakMap<Sandbox, Note>): Note {
+  const note = notes.get(parent);
+  if (note === undefined) throw new SandboxStartError("A sandbox's parent must come from the same provider.");
+  return note;
 }

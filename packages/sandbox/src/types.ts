@@ -126,6 +126,8 @@ export interface SandboxProvider {
   readonly backend: BackendName;
   /** False where a mount starts as an empty volume instead of showing the worker's folder. */
   readonly sharesFolders: boolean;
+  /** What this backend does not enforce here, in sentences for an admin. */
+  readonly warnings?: readonly string[];
   start(spec: SandboxSpec): Promise<Sandbox>;
   /** Removes this installation's sandboxes whose worker is not listed. Returns how many. */
   reap(liveWorkerIds: string[]): Promise<number>;
@@ -143,4 +145,15 @@ export interface ProviderOptions {
   dockerHost?: string;
   /** A Docker runtime or a Kubernetes RuntimeClass, such as gVisor's `runsc`. */
   containerRuntime?: string;
+  /**
+   * For a worker in a container: the engine's path for each of the worker's folders.
+   * Default: read from the mounts of the worker's own container.
+   */
+  pathMap?: Record<string, string>;
+  kubernetes?: {
+    /** Default: the namespace of the current context, or of the worker's own pod. */
+    namespace?: string;
+    /** Default: `KUBECONFIG`, `~/.kube/config`, then the pod's service account. */
+    kubeconfig?: string;
+  };
 }

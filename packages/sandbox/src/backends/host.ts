@@ -13,6 +13,7 @@ import { pipesOf } from "./local-shell.ts";
 export class HostProvider implements SandboxProvider {
   readonly backend = "host";
   readonly sharesFolders = true;
+  readonly warnings = ["The host backend isolates nothing: agents can reach all that this user can."];
 
   async start(spec: SandboxSpec): Promise<Sandbox> {
     await checkSpec(spec, this);
@@ -38,6 +39,7 @@ export class HostProvider implements SandboxProvider {
         pipes: pipesOf(child, () => rm(own, { recursive: true, force: true, maxRetries: 3 })),
         env: { TMPDIR: join(own, "tmp") },
         pathOf,
+        online: true,
         startScript: `trap ${shellQuote(leave)} EXIT; trap exit PIPE TERM`,
       },
       spec,

@@ -89,7 +89,10 @@ export class Call {
   }
 
   #record(kind: string, value: string): void {
-    if (kind === "data") return this.onData(Buffer.from(value, "base64"));
+    if (kind === "data") {
+      this.onData(Buffer.from(value, "base64"));
+      return;
+    }
     const number = Number.parseInt(value, 10) || 0;
     if (kind === "pid" && number > 1) this.#pid = number;
     if (kind === "exit") this.exitCode = number;

@@ -15,6 +15,8 @@ exec 4>&2
 rbs_shell=$(command -v bash || command -v sh)
 rbs_setsid=$(command -v setsid)
 rbs_perl=$(command -v perl)
+# A background job ignores SIGINT, as would all that it starts. Only GNU env can undo that.
+rbs_env=$(env --default-signal=INT true 2>/dev/null && command -v env)
 
 rbs_missing() {
   for rbs_name in base64 cat dd grep head mkdir mkfifo rm tail tee wc; do
@@ -25,13 +27,14 @@ rbs_missing() {
 
 # Becomes call $1's script, in a session of its own. rbs_enter sets its folder and variables.
 rbs_become() {
-  # A background job inherits ignored signals; a caught one is reset by exec.
-  trap : INT QUIT
-  set -- "$1" "$rbs_setsid" "$rbs_perl" "$rbs_shell" "$rbs_dir/$1.sh"
   export "$rbs_tag=$1."
+  set -- "$rbs_shell" "$rbs_dir/$1.sh"
+  if [ -n "$rbs_setsid" ]; then set -- "$rbs_setsid" "$@"
+  else set -- "$rbs_perl" -MPOSIX -e 'setsid; $SIG{INT} = $SIG{QUIT} = "DEFAULT"; exec @ARGV' "$@"
+  fi
+  [ -z "$rbs_env" ] || set -- "$rbs_env" --default-signal=INT,QUIT "$@"
   rbs_enter || exit 1
-  [ -z "$2" ] || exec "$2" "$4" "$5"
-  exec "$3" -MPOSIX -e 'setsid; exec @ARGV' "$4" "$5"
+  exec "$@"
 }
 
 rbs_supervise() {

@@ -1,5 +1,6 @@
 import { messageOf, SandboxStartError } from "../errors.ts";
 import { HOME, SCRATCH, WORKSPACE } from "../layout.ts";
+import { openTunnel } from "../network/tunnel.ts";
 import type { BackendName, ExecOptions, Sandbox, SandboxSpec } from "../types.ts";
 import { Call, type Launch } from "./call.ts";
 import { Command } from "./command.ts";
@@ -14,9 +15,13 @@ import { Scratch } from "./scratch.ts";
 export interface ShellSetup {
   backend: BackendName;
   pipes: ShellPipes;
-  /** Variables that the backend adds, such as a proxy's address. */
+  /** Variables that the backend adds, such as TMPDIR. */
   env?: Record<string, string>;
   pathOf?: (target: string) => string;
+  /** A private, writable folder, if not the usual one. */
+  scratch?: string;
+  /** The network that the sandbox really has: its parent's, if it joined one. */
+  online: boolean;
   /** Runs in the control shell at its start. */
   startScript?: string;
 }
@@ -24,7 +29,7 @@ export interface ShellSetup {
 /** Turns a backend's `sh` into a sandbox. If that fails, the shell is stopped. */
 export async function openShellSandbox(setup: ShellSetup, spec: SandboxSpec): Promise<Sandbox> {
   const pathOf = setup.pathOf ?? ((target: string): string => target);
-  const folder = pathOf(SCRATCH);
+  const folder = setup.scratch ?? pathOf(SCRATCH);
   const shell = new ControlShell(setup.pipes);
   try {
     shell.define(`${prelude(folder, `RBS_CALL_${shell.nonce}`)}\n${setup.startScript ?? ""}`);
@@ -54,7 +59,7 @@ export async function openShellSandbox(setup: ShellSetup, spec: SandboxSpec): Pr
   });
   const newCall = (): Call => new Call(shell, scratch);
 
-  return {
+  const sandbox: Sandbox = {
     backend: setup.backend,
     get alive() {
       return shell.alive;
@@ -71,6 +76,17 @@ export async function openShellSandbox(setup: ShellSetup, spec: SandboxSpec): Pr
     stat: async (path) => statFile(shell, locate(path)),
     close: () => shell.close(),
   };
+
+  // A sandbox that joined an offline parent can only get the internet through the proxy.
+  const everywhere = spec.network.mode === "full" && !setup.online ? { hosts: ["*"] } : undefined;
+  const allowlist = spec.network.mode === "allowlist" ? spec.network : everywhere;
+  try {
+    if (allowlist) Object.assign(env, await openTunnel(sandbox, allowlist));
+  } catch (error) {
+    await shell.close();
+    throw error;
+  }
+  return sandbox;
 }
 
 async function prepare(shell: ControlShell, folder: string, spec: SandboxSpec): Promise<void> {

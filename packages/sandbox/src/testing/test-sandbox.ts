@@ -1,7 +1,7 @@
-import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
+import { chmod, mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
-import { BubblewrapProvider } from "../backends/bubblewrap.ts";
+import { BubblewrapProvider } from "../backends/bubblewrap/provider.ts";
 import { HOME, WORKSPACE } from "../layout.ts";
 import type { Sandbox, SandboxProvider, SandboxSpec } from "../types.ts";
 
@@ -34,7 +34,8 @@ export async function startTestSandbox(options: TestSandboxOptions = {}): Promis
   const directory = join(root, "workspace");
   const home = join(root, "home");
   try {
-    await Promise.all([mkdir(directory), mkdir(home)]);
+    // The stand-in engine mounts these as the container's user.
+    await Promise.all([chmod(root, 0o711), mkdir(directory), mkdir(home)]);
     for (const [path, content] of Object.entries(options.files ?? {})) {
       await mkdir(dirname(join(directory, path)), { recursive: true });
       await writeFile(join(directory, path), content);

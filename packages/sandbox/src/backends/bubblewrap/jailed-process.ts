@@ -1,12 +1,13 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync } from "node:fs";
 import type { Readable, Writable } from "node:stream";
-import { bubblewrapArguments, generatedFiles, type Jail } from "./bubblewrap-arguments.ts";
+import { bubblewrapArguments, generatedFiles, type Jail } from "./arguments.ts";
+import { pipesOnly } from "./descriptors.ts";
 
 export interface JailedProcess {
   child: ChildProcessWithoutNullStreams;
-  /** The worker's number for the first process inside. Undefined if bubblewrap failed. */
-  innerPid: Promise<number | undefined>;
+  /** What `nsenter` needs to join its network, for as long as it lives. Undefined if nothing can. */
+  joinArguments: Promise<string[] | undefined>;
 }
 
 export interface JailOptions extends Jail {
@@ -25,20 +26,39 @@ export function spawnJailed(jail: JailOptions, command: string[]): JailedProcess
     [
       ...launcherArguments,
       ...bubblewrapArguments(jail),
-      ...files.flatMap(([path], index) => ["--perms", "0644", "--file", String(4 + index), path]),
+      ...files.flatMap(([path], index) => ["--file", String(4 + index), path]),
       ...(jail.resolvesNames ? ["--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"] : []),
       ...(jail.extraArguments ?? []),
       ...["--info-fd", "3", "--remount-ro", "/", "--", ...command],
     ],
     // Bubblewrap's own variables can be read from inside, in /proc/1/environ.
-    { env: {}, cwd: "/", detached: true, stdio: Array(4 + files.length).fill("pipe") },
+    { env: {}, cwd: "/", detached: true, stdio: pipesOnly(4 + files.length) },
   ) as ChildProcessWithoutNullStreams;
   const pipes: unknown[] = child.stdio;
-  files.forEach(([, text], index) => {
-    // If bubblewrap fails before it reads these, it says why on stderr.
-    (pipes[4 + index] as Writable).on("error", () => {}).end(text);
+  const network = readInnerPid(pipes[3] as Readable).then((pid) => {
+    // Bubblewrap waits for these files while still in the user namespace that owns the network.
+    // Afterwards it moves to a nested one, from which the network cannot be joined.
+    const held = pid && jail.ownNetwork ? holdNetwork(pid, child) : undefined;
+    files.forEach(([, text], index) => {
+      (pipes[4 + index] as Writable).on("error", () => {}).end(text);
+    });
+    return held;
   });
-  return { child, innerPid: readInnerPid(pipes[3] as Readable) };
+  return { child, joinArguments: network };
+}
+
+function holdNetwork(pid: number, child: ChildProcessWithoutNullStreams): string[] | undefined {
+  if (child.exitCode !== null || child.signalCode !== null) return undefined;
+  try {
+    const namespaces = ["user", "net"].map((kind) => {
+      const descriptor = openSync(`/proc/${pid}/ns/${kind}`, "r");
+      child.once("exit", () => closeSync(descriptor));
+      return `--${kind}=/proc/${process.pid}/fd/${descriptor}`;
+    });
+    return [...namespaces, "--preserve-credentials"];
+  } catch {
+    return undefined;
+  }
 }
 
 function machineHosts(): string {

@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readlinkSync, realpathSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { HOME, isWithin, SCRATCH, SCRATCH_MB } from "../layout.ts";
-import type { Mount } from "../types.ts";
+import { HOME, isWithin, SCRATCH, SCRATCH_MB } from "../../layout.ts";
+import type { Mount } from "../../types.ts";
 
 const PROGRAM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32"];
 /** What programs need from /etc. The rest of it may hold the machine's secrets. */

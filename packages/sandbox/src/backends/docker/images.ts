@@ -1,0 +1,110 @@
+import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
+import type Docker from "dockerode";
+import { messageOf, SandboxStartError } from "../../errors.ts";
+import type { SandboxSpec } from "../../types.ts";
+import { loginFor, serverAddress } from "../registry.ts";
+import { packFile } from "./archive.ts";
+import { DEFAULT_DOCKERFILE, DEFAULT_IMAGE } from "./default-image.ts";
+import { statusOf } from "./engine.ts";
+
+type Report = (text: string) => void;
+
+interface ProgressMessage {
+  stream?: string;
+  status?: string;
+  id?: string;
+  progressDetail?: { current?: number };
+  error?: string;
+  errorDetail?: { message?: string };
+}
+
+/** Builds the default image and pulls any other, once, however many sandboxes wait for it. */
+export class Images {
+  readonly #docker: Docker;
+  readonly #underWay = new Map<string, { done: Promise<void>; watchers: Set<Report> }>();
+
+  constructor(docker: Docker) {
+    this.#docker = docker;
+  }
+
+  async ensure(image: string, spec: SandboxSpec): Promise<void> {
+    // The name becomes part of a URL's path.
+    if (!/^[A-Za-z0-9][\w.:/@-]{0,510}$/.test(image) || image.includes(".."))
+      throw new SandboxStartError(
+        `${JSON.stringify(image)} is not an image name. Write one such as node:22.`,
+      );
+    let job = this.#underWay.get(image);
+    if (!job) {
+      const watchers = new Set<Report>();
+      const report: Report = (text) => {
+        for (const watcher of watchers) watcher(text);
+      };
+      job = { watchers, done: this.#obtain(image, spec, report).finally(() => this.#underWay.delete(image)) };
+      this.#underWay.set(image, job);
+    }
+    if (spec.onProgress) job.watchers.add(spec.onProgress);
+    const { done, watchers } = job;
+    const { signal, onProgress } = spec;
+    // Stopping one agent leaves the download running for the others.
+    await new Promise<void>((resolve, reject) => {
+      const abort = (): void => {
+        if (onProgress) watchers.delete(onProgress);
+        reject(signal?.reason);
+      };
+      signal?.addEventListener("abort", abort);
+      if (signal?.aborted) abort();
+      done.then(resolve, reject).finally(() => signal?.removeEventListener("abort", abort));
+    });
+  }
+
+  async #obtain(image: string, spec: SandboxSpec, report: Report): Promise<void> {
+    try {
+      await this.#docker.getImage(image).inspect();
+      return;
+    } catch (error) {
+      if (statusOf(error) !== 404) throw error;
+    }
+    const building = image === DEFAULT_IMAGE;
+    const login = loginFor(image, spec.registryLogins);
+    const auth = login && {
+      username: login.username,
+      password: login.password,
+      serveraddress: serverAddress(login),
+    };
+    try {
+      report(
+        building
+          ? "Building the sandbox image. This happens once, and takes a few minutes."
+          : `Pulling ${image}.`,
+      );
+      const progress = building
+        ? await this.#docker.buildImage(Readable.from([await packFile("Dockerfile", DEFAULT_DOCKERFILE)]), {
+            t: image,
+            forcerm: true,
+            ...(auth && { registryconfig: { [auth.serveraddress]: auth } }),
+          })
+        : await this.#docker.pull(image, auth ? { authconfig: auth } : {});
+      await follow(progress, report);
+    } catch (error) {
+      const advice = building
+        ? "Check the engine's network, or set RBS_SANDBOX_IMAGE to an image of your own."
+        : "Check its name, and the registry's login in the repository's settings.";
+      throw new SandboxStartError(
+        `Cannot ${building ? "build" : "pull"} the image ${image}: ${messageOf(error).trim()}. ${advice}`,
+      );
+    }
+  }
+}
+
+/** A pull or build that fails still answers 200, and says so only in this stream. */
+async function follow(progress: NodeJS.ReadableStream, report: Report): Promise<void> {
+  for await (const line of createInterface({ input: progress })) {
+    if (!line.trim()) continue;
+    const message: ProgressMessage = JSON.parse(line);
+    if (message.errorDetail || message.error) throw new Error(message.errorDetail?.message ?? message.error);
+    if (message.progressDetail?.current !== undefined) continue;
+    const text = (message.stream ?? [message.id, message.status].filter(Boolean).join(": ")).trim();
+    if (text) report(text);
+  }
+}
