@@ -48,6 +48,8 @@ test.each([
   "$GIT push",
   "git $ACTION",
   "git {push,origin}",
+  "git {{push,a},b}",
+  "list[0]=a git push",
   "git $'\\x70ush'",
   'sh -c "$SCRIPT"',
   "echo 'unclosed",
@@ -76,6 +78,7 @@ test.each([
   "bash scripts/test.sh",
   '"$HOME/bin/lint" .',
   "command -v git",
+  "[[ -d src ]] && git show HEAD@{1} -- src/[id]/*.ts",
 ])("`git push*` lets %j run", (command) => {
   expect(ruleFor(command, "git push*")).toBeNull();
 });
@@ -96,6 +99,11 @@ test.each([
   ["curl * | sh", "curl example.invalid | sh", true],
 ])("the rule %j and the command %j: %s", (rule, command, asks) => {
   expect(ruleFor(command, "make release", rule) !== null).toBe(asks);
+});
+
+test("a command too large to check asks", () => {
+  expect(ruleFor(`sudo ${"-a b ".repeat(10_000)}`, "git push*")).toBe("git push*");
+  expect(ruleFor(`echo ${"x".repeat(500_000)}`, "git push*")).toBe("git push*");
 });
 
 test("tools are matched by name, alias or pattern, and no rule means no question", () => {

@@ -1,10 +1,12 @@
 import { simpleCommands, UNKNOWN, UnclearCommand } from "./shell-parser.ts";
 
-const MAX_INVOCATIONS = 20_000;
+/** These bound the time that one check takes from the worker. */
+const MAX_SCRIPT_CHARS = 500_000;
+const MAX_WORDS = 200_000;
 const MAX_NESTING = 30;
 
 const KEYWORDS = new Set("if then elif else while until do ! { coproc".split(" "));
-const ASSIGNMENT = /^[A-Za-z_]\w*(\[.*\]|\0)?\+?=/;
+const ASSIGNMENT = /^[A-Za-z_]\w*\+?=/;
 const SHELLS = new Set("sh bash dash zsh ksh ash fish".split(" "));
 /** Programs that run their arguments, with the number of operands that come before the command. */
 const WRAPPERS = new Map<string, number>([
@@ -33,13 +35,18 @@ export function mayTakeValue(word: string | undefined): boolean {
 
 class Collector {
   readonly found: string[][] = [];
+  #words = 0;
+  #chars = 0;
 
   script(text: string, depth: number): void {
+    this.#chars += text.length;
+    if (this.#chars > MAX_SCRIPT_CHARS) throw new UnclearCommand();
     for (const words of simpleCommands(text)) this.#command(words, depth + 1);
   }
 
   #command(given: string[], depth: number): void {
-    if (depth > MAX_NESTING || this.found.length > MAX_INVOCATIONS) throw new UnclearCommand();
+    this.#words += given.length;
+    if (depth > MAX_NESTING || this.#words > MAX_WORDS) throw new UnclearCommand();
     const start = given.findIndex(
       (word, at) =>
         !KEYWORDS.has(word) && !ASSIGNMENT.test(word) && word !== "function" && given[at - 1] !== "function",
@@ -49,7 +56,9 @@ class Collector {
     const program = programName(path);
     this.found.push([program, ...args]);
 
-    if (SHELLS.has(program)) this.#shell(args, depth);
+    // `list[0]=a` reads as a glob, so what follows a program of unknown name may be the real one.
+    if (program.includes(UNKNOWN)) this.#command(args, depth + 1);
+    else if (SHELLS.has(program)) this.#shell(args, depth);
     else if (program === "eval") this.#hiddenScript(args.join(" "), depth);
     else if (program === "trap") this.script(args.find((arg) => arg !== "--") ?? "", depth);
     else if (program === "alias" || (program === "git" && args.some((arg) => /^alias\./i.test(arg))))
@@ -66,6 +75,8 @@ class Collector {
 
   /** Tries each word that could be the program, up to the first that must be. */
   #wrapped(args: string[], operands: number, depth: number, appended: string[] = []): void {
+    this.#words += args.length;
+    if (this.#words > MAX_WORDS) throw new UnclearCommand();
     let operandsLeft = operands;
     for (const [at, arg] of args.entries()) {
       const optionValue = /^(?:--[\w-]+=|-S)(.*\s.*)/s.exec(arg)?.[1];

@@ -9,8 +9,8 @@ const WORD_END = /[ \t\r\n;&|()<>]/;
 const REDIRECTION = /(?:\d*(?:<<<|<<-|<<|<>|<&|>>|>&|>\||<(?!\()|>(?!\())|&>>?)/y;
 const ARITHMETIC = /\$\(\((?:[^()`'"]|(?<!\$)\([^()`'"]*\))*\)\)/y;
 const VARIABLE = /\$(?:[A-Za-z_]\w*|[\d@*#?$!-])/y;
-const GLOB_OR_BRACES =
-  /[*?]|\[[^\s\]'"`$;&|()<>\\]+\]|\{[^\s{}'"`$;&|()<>\\]*(?:,|\.\.)[^\s{}'"`$;&|()<>\\]*\}/y;
+/** From its first special character to the end of the unquoted text. A lone `[` or `[[` is the test command. */
+const GLOB_OR_BRACES = /(?:[*?]|\[(?!\[?\s)|\{(?![\s}]))[^\s'"`$;&|()<>\\]*/y;
 const ANSI_C_STRING = /\$'(?:[^'\\]|\\.)*'/sy;
 
 interface HereDocument {

@@ -3,7 +3,7 @@ import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { crc32 } from "node:zlib";
 import { expect, onTestFinished, test } from "vitest";
-import { buildRequest, createModelClient } from "./index.ts";
+import { buildRequest, createModelClient, modelOptionsFromEnvironment } from "./index.ts";
 import { eventsOf } from "./scripted/reply-events.ts";
 
 const events = eventsOf({
@@ -115,4 +115,21 @@ test.each(["bedrock", "vertex"])(
 test("an address without a scheme is named, not retried", async () => {
   const client = createModelClient({ apiKey: "dummy", baseURL: "127.0.0.1" });
   await expect(client.reply(request("claude-opus-5-6"))).rejects.toThrow(/ANTHROPIC_BASE_URL/);
+});
+
+test("settings choose the provider, and Anthropic's key never goes to another", () => {
+  const env = { ANTHROPIC_API_KEY: " key\r", ANTHROPIC_BASE_URL: "", AWS_REGION: "eu-west-1" };
+  expect(modelOptionsFromEnvironment(env)).toEqual({ provider: "anthropic", apiKey: "key" });
+  expect(
+    modelOptionsFromEnvironment({ ...env, RBS_MODEL_PROVIDER: " Bedrock", RBS_MODEL_CONCURRENCY: "20" }),
+  ).toEqual({
+    provider: "bedrock",
+    region: "eu-west-1",
+    useCloudIdentity: true,
+    maxConcurrency: 20,
+  });
+  expect(() => modelOptionsFromEnvironment({ RBS_MODEL_PROVIDER: "azure" })).toThrow(
+    /anthropic, bedrock or vertex/,
+  );
+  expect(() => modelOptionsFromEnvironment({ RBS_MODEL_CONCURRENCY: "0" })).toThrow(/RBS_MODEL_CONCURRENCY/);
 });

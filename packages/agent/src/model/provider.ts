@@ -28,8 +28,12 @@ function withoutSdkVariables<Client>(construct: () => Client): Client {
   }
 }
 
-function required(value: string | undefined, what: string): string {
-  if (!value) throw new ModelError("bad_request", `${what}. Set it where the worker runs.`);
+function required(value: string | undefined, variable: string): string {
+  if (!value)
+    throw new ModelError(
+      "bad_request",
+      `Set ${variable} where the worker runs: the model provider needs it.`,
+    );
   return value;
 }
 
@@ -73,7 +77,7 @@ export async function connect(options: ModelClientOptions): Promise<Connection> 
         () => new Anthropic({ ...common, apiKey, baseURL: baseURL ?? ANTHROPIC_URL }),
       );
     case "bedrock": {
-      const awsRegion = required(options.region, "Bedrock needs a region");
+      const awsRegion = required(options.region, "AWS_REGION");
       const { AnthropicBedrock } = await import("@anthropic-ai/bedrock-sdk");
       const providerChainResolver = awsCredentials && (async () => async () => awsCredentials);
       const { messages } = withoutSdkVariables(
@@ -82,8 +86,8 @@ export async function connect(options: ModelClientOptions): Promise<Connection> 
       return { messages };
     }
     case "vertex": {
-      const region = required(options.region, "Vertex needs a region");
-      const projectId = required(options.projectId, "Vertex needs a project id");
+      const region = required(options.region, "CLOUD_ML_REGION");
+      const projectId = required(options.projectId, "ANTHROPIC_VERTEX_PROJECT_ID");
       const [{ AnthropicVertex }, { OAuth2Client }] = await Promise.all([
         import("@anthropic-ai/vertex-sdk"),
         import("google-auth-library"),
