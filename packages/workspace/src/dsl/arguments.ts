@@ -5,6 +5,7 @@ import {
   expectInt,
   expectString,
   expectStrings,
+  StarlarkFunction,
   typeOf,
   type Value,
 } from "@rbs/starlark";
@@ -112,6 +113,8 @@ export class Arguments<Key extends string> {
     if (this.has("shell_cmd") === this.has("implementation"))
       this.fail("give exactly one of shell_cmd and implementation");
     const implementation = this.values.implementation ?? null;
+    if (implementation instanceof StarlarkFunction && implementation.parameterNames.length === 0)
+      this.fail(`the implementation must take ctx: write def ${implementation.name}(ctx)`);
     if (implementation instanceof Callable && implementation.type !== "unknown")
       return { kind: "function", implementation };
     if (implementation !== null)

@@ -1,4 +1,13 @@
-import { builtin, expectBool, expectString, StarlarkObject, Struct, toJS, type Value } from "@rbs/starlark";
+import {
+  builtin,
+  expectBool,
+  expectString,
+  StarlarkObject,
+  Struct,
+  toJS,
+  Unknown,
+  type Value,
+} from "@rbs/starlark";
 import type { ShellValue } from "../shell/fill.ts";
 import { unknownNameMessage } from "../spelling.ts";
 import type { InputSchema, Json } from "../types.ts";
@@ -70,7 +79,8 @@ export class Attribute extends StarlarkObject {
 
 export type Attributes = ReadonlyMap<string, Attribute>;
 
-/** Build rules in the same files pass these. They mean nothing for a tool. */
+/** Build rules in the same files use these types and options. They mean nothing for a tool. */
+const BUILD_TYPES = ["output", "output_list", "int_list", "string_list_dict", "label_keyed_string_dict"];
 const BUILD_OPTIONS = [
   "allow_files?",
   "allow_single_file?",
@@ -92,7 +102,10 @@ function constructorFor(name: string, kind: AttributeType): Value {
 }
 
 export const ATTR_MODULE = new Struct(
-  new Map(Object.entries(TYPES).map(([name, kind]) => [name, constructorFor(name, kind)])),
+  new Map([
+    ...Object.entries(TYPES).map(([name, kind]): [string, Value] => [name, constructorFor(name, kind)]),
+    ...BUILD_TYPES.map((name): [string, Value] => [name, new Unknown(`attr.${name}`)]),
+  ]),
   "attr",
 );
 

@@ -29,7 +29,7 @@ export async function runBody(body: Body, invocation: Invocation, context: ToolC
   const controller = new AbortController();
   const stop = (): void => controller.abort(new Error("Stopped before it finished."));
   const timer = setTimeout(
-    () => controller.abort(new Error(`Stopped at its time limit of ${invocation.timeoutSeconds} seconds.`)),
+    () => controller.abort(new Error(`Stopped at its time limit of ${invocation.timeoutSeconds} s.`)),
     invocation.timeoutSeconds * 1000,
   );
   context.signal?.addEventListener("abort", stop);
