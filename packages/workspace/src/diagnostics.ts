@@ -3,6 +3,7 @@ import type { Diagnostic, Source, WorkspaceSources } from "./types.ts";
 export type Place = Source & { column?: number };
 
 const MAX_QUOTED_LINE = 200;
+const MAX_REPORTED = 1000;
 
 export function placeText({ file, line }: Source): string {
   return `${file}:${line}`;
@@ -27,11 +28,12 @@ export class Diagnostics {
   constructor(private readonly sources: WorkspaceSources) {}
 
   error(place: Place, message: string): void {
-    this.add("errors", diagnostic(place, message, this.textOf(place)));
+    if (this.errors.length < MAX_REPORTED) this.add("errors", diagnostic(place, message, this.textOf(place)));
   }
 
   warn(place: Place, message: string): void {
-    this.add("warnings", diagnostic(place, message, this.textOf(place)));
+    if (this.warnings.length < MAX_REPORTED)
+      this.add("warnings", diagnostic(place, message, this.textOf(place)));
   }
 
   add(severity: "errors" | "warnings", entry: Diagnostic): void {

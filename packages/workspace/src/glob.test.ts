@@ -20,5 +20,5 @@ test.each([
 });
 
 test("braces that multiply without end are refused", () => {
-  expect(() => compileGlob("{a,b}".repeat(40))).toThrow("256 alternatives");
+  expect(() => compileGlob("{a,b}".repeat(40))).toThrow("64 alternatives");
 });

@@ -7,8 +7,8 @@ type Matcher<Item> = "any run" | ((item: Item) => boolean);
 
 export class GlobError extends Error {}
 
-const MAX_GLOB_LENGTH = 1024;
-const MAX_ALTERNATIVES = 256;
+const MAX_GLOB_LENGTH = 512;
+const MAX_ALTERNATIVES = 64;
 
 /** Knows `*`, `**`, `?`, `[a-z]`, `[!a-z]`, `{a,b}` and `\`. Names that start with a dot match like others. */
 export function compileGlob(glob: string): (path: string) => boolean {

@@ -73,7 +73,7 @@ test.each([
   [tool("a", ', attrs = {"n": "string"}'), "want an attribute"],
   [tool("a", ", implementation = len"), "exactly one of shell_cmd and implementation"],
   [tool("a b"), "must be up to 64"],
-  ['native.define_agent_tool("a", "d", shell_cmd = "echo \'x")', "a ' is never closed"],
+  ['native.define_agent_tool("a", "d", {"x": attr.int()}, "echo \'{x}")', "a ' is never closed"],
   ['native.define_agent_tool("a", "d", implementation = lambda: 1)', "must take ctx"],
   ['native.define_agent_prompt("a", "s", tools = ["read_fils"])', 'did you mean "read_files"'],
   ['native.define_agent_subagent(name = "a", description = "d")', "system_prompt"],
@@ -153,6 +153,13 @@ test("many files cannot use together what one may not", async () => {
   const files = Array.from({ length: 100 }, (_, index) => [`p${index}/BUILD.rbs`, 'x = "a" * 10000000']);
   const { errors } = await loadWorkspace(Object.fromEntries(files));
   expect(errors.map(({ message }) => message)).toEqual([expect.stringContaining("together passed")]);
+});
+
+test("one long text cannot be multiplied by many definitions", async () => {
+  const { errors } = await load(
+    '[native.define_agent_prompt("p%d" % n, t) for t in ["a" * 200000] for n in range(9999)]',
+  );
+  expect(errors.map(({ message }) => message)).toEqual([expect.stringContaining("size limit")]);
 });
 
 test("unchanged sources are not evaluated twice, whatever their order and neighbours", async () => {

@@ -36,7 +36,7 @@ export async function loadWorkspace(sources: WorkspaceSources): Promise<Workspac
     const { workspace, bytes } = await entry.evaluation;
     entry.bytes = bytes;
     // Running out of time may be the machine's fault, so the next load tries again.
-    if (workspace.errors.some(({ message }) => /time limit|together passed/.test(message)))
+    if (workspace.errors.some(({ message }) => /time limit|workspace's limits/.test(message)))
       cache.delete(hash);
     trimCache();
     return workspace;
@@ -88,7 +88,7 @@ async function evaluate(hash: string, files: [string, string][]): Promise<Evalua
   }
 
   const toolNames = registry.all("tools").map(({ name }) => name);
-  const imported = importClaudeFiles(sources, toolNames, diagnostics);
+  const imported = await importClaudeFiles(sources, toolNames, diagnostics);
   for (const subagent of imported.subagents) registry.add("subagents", subagent);
   for (const skill of imported.skills) registry.add("skills", skill);
   checkReferences(registry, scripts, diagnostics);
@@ -103,7 +103,7 @@ async function evaluate(hash: string, files: [string, string][]): Promise<Evalua
     triggers: registry.all("triggers"),
     hooks: registry.all("hooks"),
     mcpServers: registry.all("mcpServers"),
-    rules: readRules(sources, diagnostics),
+    rules: await readRules(sources, diagnostics),
     errors: diagnostics.errors,
     warnings: diagnostics.warnings,
   };

@@ -2,10 +2,12 @@ import { posix } from "node:path";
 import type { Diagnostics } from "./diagnostics.ts";
 import { anchorGlob, compileGlob, GlobError } from "./glob.ts";
 import { MarkdownFile } from "./imports/front-matter.ts";
+import { pauseIfDue } from "./pause.ts";
 import type { Rule, WorkspaceSources } from "./types.ts";
 
 const MAX_RULE_LENGTH = 100_000;
 const MAX_GLOBS = 100;
+const MAX_GLOBS_IN_ALL = 2000;
 
 /** Each pattern captures the folder that the rule covers, with its final slash. */
 const RULE_FILES = [
@@ -30,14 +32,24 @@ export function isRuleFile(path: string): boolean {
 }
 
 /** Outer folders come first, so that a nearer rule has the last word. */
-export function readRules(sources: WorkspaceSources, diagnostics: Diagnostics): Rule[] {
+export async function readRules(sources: WorkspaceSources, diagnostics: Diagnostics): Promise<Rule[]> {
   const rules = new Map<string, Rule>();
   const files = Object.keys(sources)
     .filter(isRuleFile)
     .map((file) => ({ file, folder: folderOfRule(file) ?? "" }))
     .sort((a, b) => a.folder.split("/").length - b.folder.split("/").length);
+  let globs = 0;
   for (const { file, folder } of files) {
+    await pauseIfDue();
     const rule = readRule(file, folder, new MarkdownFile(sources[file] ?? ""), diagnostics);
+    globs += rule?.globs.length ?? 0;
+    if (globs > MAX_GLOBS_IN_ALL) {
+      diagnostics.warn(
+        { file, line: 1 },
+        `Skipped, with the rules after it: together they may have ${MAX_GLOBS_IN_ALL} globs.`,
+      );
+      break;
+    }
     // CLAUDE.md is often a link to AGENTS.md, or a copy of it.
     const identity = JSON.stringify([rule?.globs, rule?.content]);
     if (rule && !rules.has(identity)) rules.set(identity, rule);

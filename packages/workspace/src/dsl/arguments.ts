@@ -11,7 +11,8 @@ import {
 } from "@rbs/starlark";
 import type { Body } from "../execution/body.ts";
 import { compileGlob } from "../glob.ts";
-import { parseTemplate, TemplateError } from "../shell/template.ts";
+import { parseTemplate } from "../shell/template.ts";
+import { TemplateError } from "../shell/tokens.ts";
 import type { ToolList } from "../types.ts";
 import { Attribute, type Attributes } from "./attributes.ts";
 
@@ -19,11 +20,17 @@ const MAX_TEXT_LENGTH = 200_000;
 const MAX_LIST_LENGTH = 1000;
 const MAX_TIMEOUT_SECONDS = 3600;
 
+// In characters of plain text: what a list's item, a compiled glob and a template's character keep.
+const ITEM_COST = 16;
+const GLOB_COST = 8192;
+const TEMPLATE_COST = 16;
+
 /** The arguments of one `native.define_*` call, checked as they are read. `None` counts as absent. */
 export class Arguments<Key extends string> {
   constructor(
     private readonly functionName: string,
     private readonly values: Readonly<Record<string, Value | undefined>>,
+    private readonly charge: (characters: number) => void,
   ) {}
 
   fail(message: string): never {
@@ -42,6 +49,7 @@ export class Arguments<Key extends string> {
     const text = expectString(this.values[key], this.label(key));
     if (text.trim() === "") this.fail(`${key} is empty`);
     if (text.length > MAX_TEXT_LENGTH) this.fail(`${key} may have ${MAX_TEXT_LENGTH} characters`);
+    this.charge(text.length);
     return text;
   }
 
@@ -56,7 +64,7 @@ export class Arguments<Key extends string> {
   list(key: Key): string[] {
     const items = this.has(key) ? expectStrings(this.values[key], this.label(key)) : [];
     if (items.length > MAX_LIST_LENGTH) this.fail(`${key} may have ${MAX_LIST_LENGTH} items`);
-    if (items.some((item) => item.length > MAX_TEXT_LENGTH)) this.fail(`an item of ${key} is too long`);
+    for (const item of items) this.charge(item.length + ITEM_COST);
     return items;
   }
 
@@ -67,6 +75,7 @@ export class Arguments<Key extends string> {
 
   globs(key: Key): string[] {
     const globs = this.oneOrMore(key);
+    this.charge(globs.length * GLOB_COST);
     for (const glob of globs) compileGlob(glob);
     return globs;
   }
@@ -92,6 +101,7 @@ export class Arguments<Key extends string> {
       name,
       expectString(value, this.label(key, name)),
     ]);
+    for (const text of entries.flat()) this.charge(text.length + ITEM_COST);
     return Object.fromEntries(entries);
   }
 
@@ -104,6 +114,7 @@ export class Arguments<Key extends string> {
           );
         if (!(value instanceof Attribute))
           this.fail(`${key}["${name}"]: got ${typeOf(value)}, want an attribute such as attr.string()`);
+        this.charge(value.doc.length + JSON.stringify(value.fallback).length + 8 * ITEM_COST);
         return [name, value];
       }),
     );
@@ -120,6 +131,7 @@ export class Arguments<Key extends string> {
     if (implementation !== null)
       this.fail(`implementation: got ${typeOf(implementation)}, want a function of ctx`);
     const text = this.text("shell_cmd");
+    this.charge(text.length * TEMPLATE_COST);
     try {
       return { kind: "shell", text, template: parseTemplate(text, new Set(placeholders)) };
     } catch (error) {

@@ -1,4 +1,3 @@
-import { setImmediate } from "node:timers/promises";
 import {
   didYouMean,
   execModule,
@@ -10,6 +9,7 @@ import {
 } from "@rbs/starlark";
 import { STANDARD_MODULES } from "../builtins/modules.ts";
 import type { Diagnostics } from "../diagnostics.ts";
+import { pauseIfDue } from "../pause.ts";
 import { ATTR_MODULE } from "./attributes.ts";
 import { foreignNameTest } from "./foreign-names.ts";
 import { resolveLabel } from "./labels.ts";
@@ -19,7 +19,6 @@ import type { Registry } from "./registry.ts";
 const PREDECLARED = { native: NATIVE_MODULE, attr: ATTR_MODULE };
 const MAX_LOAD_DEPTH = 50;
 const MAX_PRINTS = 100;
-const PAUSE_EVERY_MS = 5;
 
 const FILE_LIMITS = { steps: 10_000_000, memoryBytes: 64 * 1024 * 1024, timeMs: 10_000 };
 /** For all files together, so that many files cannot do what one may not. */
@@ -32,7 +31,6 @@ export class Modules {
   private readonly results = new Map<string, Promise<Globals>>();
   private readonly loading: string[] = [];
   private prints = 0;
-  private pausedAt = performance.now();
 
   constructor(
     private readonly sources: ReadonlyMap<string, string>,
@@ -62,10 +60,7 @@ export class Modules {
   }
 
   private async execute(file: string, allowsBuildRules: boolean): Promise<Globals> {
-    if (performance.now() - this.pausedAt > PAUSE_EVERY_MS) {
-      await setImmediate();
-      this.pausedAt = performance.now();
-    }
+    await pauseIfDue();
     const source = STANDARD_MODULES.get(file) ?? this.sources.get(file) ?? "";
     const isForeign = foreignNameTest(source);
     const skipped = new Map<string, Position>();
@@ -115,7 +110,7 @@ export class Modules {
         `load cycle: ${[...this.loading.slice(this.loading.indexOf(file)), file].join(" -> ")}`,
       );
     if (this.loading.length >= MAX_LOAD_DEPTH) throw new Error(`loads may nest ${MAX_LOAD_DEPTH} deep`);
-    if (this.exhausted) throw new Error("the workspace's files have together passed their limits");
+    if (this.exhausted) throw new Error("the files have together passed the workspace's limits");
     if (STANDARD_MODULES.has(file) || this.sources.has(file)) return this.evaluate(file, skip !== null);
     const standard = [...STANDARD_MODULES.keys()];
     const isExternal = file.startsWith("@") && !file.startsWith("@rbs//agent") && !nearest(file, standard);

@@ -47,8 +47,8 @@ function definer<K extends Kind, const Parameter extends string>(
   const { pattern, rule } = kind === "tools" || kind === "mcpServers" ? ASCII_NAME : ANY_NAME;
   const define = builtin(functionName, ["name", ...parameters] as string[], (values, call) => {
     const { registry } = loadContextOf(call, functionName);
-    registry.charge();
-    const args = new Arguments<string>(functionName, values);
+    registry.countDefinition();
+    const args = new Arguments<string>(functionName, values, (size) => registry.charge(size));
     const name = kind === "skills" ? args.text("name").replace(/^\//, "") : args.text("name");
     if (!pattern.test(name)) args.fail(`the name ${JSON.stringify(name)} must be up to 64 of: ${rule}`);
     // The outermost call, so that each use of a macro has a place of its own.

@@ -15,18 +15,26 @@ export const KIND_NAMES = {
 export type Kind = keyof typeof KIND_NAMES;
 export type DefinitionOf<K extends Kind> = Workspace[K][number];
 
-export const MAX_DEFINITIONS = 20_000;
+const MAX_DEFINITIONS = 20_000;
+const MAX_SIZE = 32_000_000;
 
 /** The definitions of one load. Each kind has names of its own. */
 export class Registry {
   private readonly byKind = new Map<Kind, Map<string, DefinitionOf<Kind>>>();
-  private attempts = 0;
+  private count = 0;
+  private size = 0;
 
   constructor(private readonly diagnostics: Diagnostics) {}
 
-  /** Counts a `native.define_*` call. */
-  charge(): void {
-    if (++this.attempts > MAX_DEFINITIONS)
+  /** The evaluator cannot see what definitions keep: one long text can be used by thousands of them. */
+  charge(characters: number): void {
+    this.size += characters;
+    if (this.size > MAX_SIZE)
+      throw new Error("the workspace's definitions have together passed their size limit");
+  }
+
+  countDefinition(): void {
+    if (++this.count > MAX_DEFINITIONS)
       throw new Error(`a workspace may make ${MAX_DEFINITIONS} definitions`);
   }
 

@@ -1,7 +1,7 @@
 import type { ExecResult } from "@rbs/sandbox";
 import { type Callable, callFunction, fromJS, StarlarkError, Struct, toJS, type Value } from "@rbs/starlark";
 import { fillTemplate, type ShellValue } from "../shell/fill.ts";
-import { TemplateError, type Token } from "../shell/template.ts";
+import { TemplateError, type Token } from "../shell/tokens.ts";
 import type { Json, ToolContext, ToolResult } from "../types.ts";
 import { CONTEXT_MODULES, Output, resultWithData } from "./ctx.ts";
 

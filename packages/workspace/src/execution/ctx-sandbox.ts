@@ -131,8 +131,11 @@ export const SHELL_MODULE = new Struct(
   {
     capture: builtin("capture", ["command", "cwd?"], async ({ command, cwd }, call) => {
       const what = "ctx.shell.capture";
-      const { exitCode, stdout, overflow } = await exec(call, commandText(command, what), {
+      // Nobody reads stderr, and bringing a second stream back takes a fifth of a short call.
+      const quiet = `exec 2>/dev/null; ${commandText(command, what)}`;
+      const { exitCode, stdout, overflow } = await exec(call, quiet, {
         cwd: folderOf(cwd, what),
+        mergeStderr: true,
       });
       if (exitCode !== 0) return null;
       if (overflow) throw new Error(`${what}: the output ${TOO_LONG}`);

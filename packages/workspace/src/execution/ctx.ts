@@ -5,6 +5,7 @@ import {
   expectString,
   expectStrings,
   fromJS,
+  JSON_MODULE,
   StarlarkObject,
   Struct,
   toJS,
@@ -52,15 +53,9 @@ const PATH_MODULE = new Struct(
   "ctx.path",
 );
 
-const JSON_MODULE = new Struct(
+const CTX_JSON_MODULE = new Struct(
   {
-    parse: builtin("parse", ["text"], ({ text }) => {
-      try {
-        return fromJS(JSON.parse(expectString(text, "ctx.json.parse: text").replace(/^\uFEFF/, "")));
-      } catch (error) {
-        throw error instanceof SyntaxError ? new Error(`ctx.json.parse: ${error.message}`) : error;
-      }
-    }),
+    parse: JSON_MODULE.attr("decode") ?? null,
     stringify: builtin("stringify", ["value", "indent?"], ({ value, indent = null }) => {
       const spacing =
         typeof indent === "string" ? indent : expectInt(indent ?? 0n, "ctx.json.stringify: indent");
@@ -90,6 +85,6 @@ export const CONTEXT_MODULES = {
   dir: DIR_MODULE,
   shell: SHELL_MODULE,
   path: PATH_MODULE,
-  json: JSON_MODULE,
+  json: CTX_JSON_MODULE,
   output: OUTPUT_MODULE,
 };

@@ -135,9 +135,9 @@ test("a failing command gives its output and exit code, and streams as it runs",
 
 test.each([
   ['ctx.file.raed("a")', /WORKSPACE.rbs:1:\d+.*did you mean "read"/],
-  ['ctx.json.parse("{")', /ctx.json.parse/],
+  ['ctx.json.parse("{")', /json.decode/],
   ['native.define_agent_prompt("p", "s")', /cannot be called while a tool/],
-  ["[0 for a in range(100000) for b in range(100000) if False]", /limit exceeded/],
+  ['"a" * 1000000000', /limit exceeded/],
 ])("the fault in %s is a result", async (expression, output) => {
   expect(await evaluate(expression)).toEqual({
     ok: false,

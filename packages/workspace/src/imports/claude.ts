@@ -1,4 +1,5 @@
 import type { Diagnostics } from "../diagnostics.ts";
+import { pauseIfDue } from "../pause.ts";
 import { BUILTIN_TOOL_NAMES } from "../tool-lists.ts";
 import type { Skill, Subagent, ToolList, WorkspaceSources } from "../types.ts";
 import { MarkdownFile } from "./front-matter.ts";
@@ -32,11 +33,11 @@ export function isClaudeFile(path: string): boolean {
 }
 
 /** These files belong to another tool, so their faults are warnings and never stop a session. */
-export function importClaudeFiles(
+export async function importClaudeFiles(
   sources: WorkspaceSources,
   workspaceTools: readonly string[],
   diagnostics: Diagnostics,
-): { subagents: Subagent[]; skills: Skill[] } {
+): Promise<{ subagents: Subagent[]; skills: Skill[] }> {
   const subagents = new Map<string, Subagent>();
   const skills = new Map<string, Skill>();
   const knownTools = new Set([...BUILTIN_TOOL_NAMES, ...workspaceTools, "*"]);
@@ -45,6 +46,7 @@ export function importClaudeFiles(
     .filter((file) => isClaudeFile(file) && !/\/readme\.md$/i.test(file))
     .sort((a, b) => Number(SKILL_FILE.test(b)) - Number(SKILL_FILE.test(a)));
   for (const file of files) {
+    await pauseIfDue();
     const reader = new ClaudeFile(file, new MarkdownFile(sources[file] ?? ""), knownTools, diagnostics);
     if (AGENT_FILE.test(file)) reader.addTo(subagents, reader.subagent());
     else reader.addTo(skills, reader.skill());

@@ -1,7 +1,10 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are not JavaScript
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { fileURLToPath } from "node:url";
 import { startTestSandbox } from "@rbs/sandbox/testing";
+import { build } from "esbuild";
 import { afterAll, expect, onTestFinished, test } from "vitest";
 import { connectMcpServers, loadWorkspace } from "../index.ts";
 
@@ -114,6 +117,38 @@ test("a server that cannot start is a warning, and one that exits on the version
   ]);
   expect(warnings[0]).toMatch(/"broken": not connected.*127.*not found/s);
   expect(tools.map(({ name }) => name)).toEqual(["mcp__old__find"]);
+});
+
+test("a server on the official SDK works, also when it speaks only the newest protocol", async () => {
+  const contents = `
+    import { McpServer } from "@modelcontextprotocol/server";
+    import { serveStdio } from "@modelcontextprotocol/server/stdio";
+    import { z } from "zod";
+    serveStdio(() => {
+      const server = new McpServer({ name: "sums", version: "1" });
+      const schemas = { inputSchema: z.object({ a: z.number() }), outputSchema: z.object({ twice: z.number() }) };
+      server.registerTool("math.double", schemas, ({ a }) => ({ content: [], structuredContent: { twice: 2 * a } }));
+      server.registerTool("hang", {}, () => new Promise(() => {}));
+      return server;
+    }, { legacy: "reject" });`;
+  const stdin = { contents, resolveDir: fileURLToPath(new URL(".", import.meta.url)) };
+  await build({
+    stdin,
+    bundle: true,
+    platform: "node",
+    format: "esm",
+    outfile: `${box.directory}/official.mjs`,
+  });
+  const { tool, warnings } = await connect(['"o", command = "node official.mjs"']);
+  expect(warnings).toEqual([]);
+  const double = (a) => tool("mcp__o__math_double").run({ a }, box);
+  expect(await double(21)).toEqual({ ok: true, output: '{"twice":42}', data: { twice: 42 } });
+  expect(await double("x")).toMatchObject({ ok: false, output: expect.stringContaining("number") });
+  const stopped = await tool("mcp__o__hang").run(
+    {},
+    { sandbox: box.sandbox, signal: AbortSignal.timeout(50) },
+  );
+  expect(stopped.ok).toBe(false);
 });
 
 async function httpServer() {

@@ -1,3 +1,4 @@
+// biome-ignore-all lint/suspicious/noTemplateCurlyInString: these strings are not JavaScript
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -41,6 +42,8 @@ const PLACES = [
   ['show "$(case a in a) printf %s. {v};; esac)"', (v) => [`${v}.`]],
   ['copy={v}; show "$copy"', (v) => [v]],
   ['show "${UNSET:-{v}}"', (v) => [v]],
+  [`show "\${UNSET:-"it's {v}"}" \${UNSET:-'{v}'}`, (v) => [`it's ${v}`, v]],
+  ['copy={v}.; show "${copy#{v}}"', () => ["."]],
   ["# it's a comment\nshow \\' {v}", (v) => ["'", v]],
   ["cat <<EOF\nit's {v} $HOME\nEOF\nshow ''", (v) => [`it's ${v} /home/someone\n`]],
   ["cat <<'EOF'\n$HOME `x` \\{v}\nEOF\nshow '' {v}", (v) => [`$HOME \`x\` \\${v}\n`, v]],
@@ -120,7 +123,15 @@ describe.each(["sh", "bash"])("in %s", (shell) => {
   test("arithmetic takes numbers only", () => {
     expect(words("show $(( {n} * (2 + 1) )) {n}", { n: "-4" })).toEqual(["-12", "-4"]);
     expect(() => fill("echo $(( {n} ))", { n: "a[$(echo 1)]" })).toThrow("must be a whole number");
-    expect(() => fill("(( {n} > 1 ))", { n: "x" })).toThrow("must be a whole number");
+    for (const template of [
+      "(( {n} > 1 ))",
+      '[[ "{n}" -gt 1 ]]',
+      "[[ 1 -eq {n} ]]",
+      "echo ${a[{n}]} ",
+      "echo ${a:{n}}",
+    ])
+      expect(() => fill(template, { n: "x" })).toThrow("must be a whole number");
+    expect(() => fill("[[ -d {n} ]] && ls -lt {n}", { n: "x" })).not.toThrow();
   });
 });
 
@@ -134,7 +145,7 @@ test("a NUL is refused by its attribute's name", () => {
 
 test("any template is either split or refused with a reason", () => {
   const template = fc.string({
-    unit: fc.constantFrom(...PIECES, "<<", "$(", "((", "case", "E"),
+    unit: fc.constantFrom(...PIECES, "<<", "${", "$(", "((", "case", "E"),
     maxLength: 30,
   });
   fc.assert(

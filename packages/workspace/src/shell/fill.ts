@@ -6,7 +6,7 @@ import {
   type Quoting,
   TemplateError,
   type Token,
-} from "./template.ts";
+} from "./tokens.ts";
 
 export interface ShellValue {
   value: string | string[];
@@ -16,6 +16,7 @@ export interface ShellValue {
 /** Not `--`, `-20` or `--format=short`: none of them waits for a value. */
 const OPTION = /^--?[A-Za-z][\w-]*$/;
 const ATTACHED_OPTION = /^(?:--?[A-Za-z][\w-]*=|-[A-Za-z])$/;
+const COMPARISON = /^-(?:eq|ne|lt|le|gt|ge)$/;
 const ASSIGNMENT = /^[A-Za-z_]\w*=/;
 
 /**
@@ -44,6 +45,12 @@ function reference(variable: string, quoting: Quoting): string {
   }
 }
 
+/** Bash evaluates an arithmetic operand, and would run a command inside it. */
+function requireNumber(name: string, text: string): void {
+  if (!/^-?\d*$/.test(text))
+    throw new TemplateError(`"${name}" is used in arithmetic, so it must be a whole number`);
+}
+
 function indexBefore(tokens: Token[], index: number): number {
   return tokens[index - 1]?.kind === "space" ? index - 2 : index - 1;
 }
@@ -55,10 +62,18 @@ class Filler {
 
   command(tokens: Token[]): string {
     const pieces: string[] = [];
+    let inBashTest = false;
     for (const [index, token] of tokens.entries()) {
       const before = indexBefore(tokens, index);
       const previous = literalText(tokens[before]) ?? "";
       const [first, second] = token.parts;
+      inBashTest = previous === "[[" || (inBashTest && previous !== "]]");
+      if (
+        inBashTest &&
+        [previous, literalText(tokens[index + 2]) ?? ""].some((word) => COMPARISON.test(word))
+      )
+        for (const part of token.parts)
+          if (part.kind === "placeholder") requireNumber(part.name, String(this.valueOf(part).value));
       if (token.kind !== "word" || /^(?:[<>]|<<<)$/.test(previous)) pieces.push(this.parts(token.parts));
       else if (token.parts.length === 1 && this.vanishes(first)) {
         if (OPTION.test(previous)) pieces[before] = "";
@@ -105,9 +120,7 @@ class Filler {
 
   private placeholder({ name, quoting }: Placeholder, text: string): string {
     if (text.includes("\0")) throw new TemplateError(`"${name}" holds a NUL, which no command can receive`);
-    // Bash evaluates an arithmetic operand, and would run a command inside it.
-    if (quoting === "arithmetic" && !/^-?\d*$/.test(text))
-      throw new TemplateError(`"${name}" is used in arithmetic, so it must be a whole number`);
+    if (quoting === "arithmetic") requireNumber(name, text);
     const variable = this.variables.get(text) ?? `_rbs_value_${this.variables.size}`;
     this.variables.set(text, variable);
     return reference(variable, quoting);

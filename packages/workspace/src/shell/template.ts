@@ -1,20 +1,14 @@
 /** Splits a `shell_cmd` just far enough to know each placeholder's word and the quotes around it. */
 
-export type Quoting = "bare" | "single" | "ansi" | "double" | "arithmetic";
-
-export interface Placeholder {
-  kind: "placeholder";
-  name: string;
-  quoting: Quoting;
-}
-
-export type Part = { kind: "text"; text: string } | { kind: "command"; tokens: Token[] } | Placeholder;
-
-export interface Token {
-  /** `block` is a here-document or `((...))`: filled, but never split into words. */
-  kind: "word" | "space" | "operator" | "block";
-  parts: Part[];
-}
+import {
+  addText,
+  literalText,
+  type Part,
+  type Quoting,
+  TemplateError,
+  type Token,
+  textToken,
+} from "./tokens.ts";
 
 interface HereDocument {
   delimiter: string;
@@ -23,10 +17,9 @@ interface HereDocument {
   marker: Token;
 }
 
-export class TemplateError extends Error {}
-
 const MAX_NESTING = 32;
 const PLACEHOLDER = /\{([A-Za-z_]\w*)\}/y;
+const PARAMETER = /\$\{[#!]?\w*/y;
 const SPACE = /(?:[ \t]|\\\n)+/y;
 const COMMENT = /#[^\n]*/y;
 const OPERATOR = /<<<|[;&|<>()\n]/y;
@@ -34,23 +27,8 @@ const HERE_DOCUMENT = /<<(?!<)(-?)[ \t]*((?:'[^'\n]*'|"[^"\n]*"|\\.|[^\s;&|<>()'
 const HERE_DOCUMENT_END = "RBS_END_OF_TEXT";
 
 export function parseTemplate(template: string, names: ReadonlySet<string>): Token[] {
-  return new Scanner(template, names, 0).command(null);
-}
-
-/** The token's text, or null if it holds a placeholder or a command. */
-export function literalText(token: Token | undefined): string | null {
-  const [only, ...rest] = token?.parts ?? [];
-  return only?.kind === "text" && rest.length === 0 ? only.text : null;
-}
-
-function textToken(kind: Token["kind"], text: string): Token {
-  return { kind, parts: [{ kind: "text", text }] };
-}
-
-function addText(parts: Part[], text: string): void {
-  const last = parts.at(-1);
-  if (last?.kind === "text") last.text += text;
-  else parts.push({ kind: "text", text });
+  const isFixed = ![...template.matchAll(/\{(\w+)\}/g)].some(([, name = ""]) => names.has(name));
+  return isFixed ? [textToken("block", template)] : new Scanner(template, names, 0).command(null);
 }
 
 class Scanner {
@@ -63,7 +41,6 @@ class Scanner {
   ) {}
 
   command(closer: ")" | "`" | null): Token[] {
-    if (++this.depth > MAX_NESTING) throw new TemplateError(`it nests more than ${MAX_NESTING} commands`);
     const tokens: Token[] = [];
     const waiting: HereDocument[] = [];
     let parentheses = 0;
@@ -88,7 +65,6 @@ class Scanner {
     }
     if (closer !== null && this.peek() === "")
       throw new TemplateError(`a ${closer === ")" ? "$(" : "`"} is never closed`);
-    this.depth--;
     return tokens;
   }
 
@@ -150,17 +126,40 @@ class Scanner {
   }
 
   private expansion(parts: Part[], quoting: Quoting): boolean {
-    if (this.peek(2) === "${" || this.peek(2) === "$$") this.copy(parts, 2);
+    if (this.peek(2) === "$$") this.copy(parts, 2);
+    else if (this.peek(2) === "${") this.nested(() => this.parameter(parts, quoting));
     else if (this.peek(3) === "$((") {
       this.copy(parts, 1);
       this.arithmetic(parts);
     } else if (this.peek(2) === "$(" || this.peek() === "`") {
       const closer = this.peek() === "`" ? "`" : ")";
       this.copy(parts, closer === "`" ? 1 : 2);
-      parts.push({ kind: "command", tokens: this.command(closer) });
+      parts.push({ kind: "command", tokens: this.nested(() => this.command(closer)) });
       this.copy(parts, 1);
     } else return this.placeholder(parts, quoting);
     return true;
+  }
+
+  private parameter(parts: Part[], outer: Quoting): void {
+    const opening = this.match(PARAMETER);
+    addText(parts, opening?.[0] ?? "");
+    // An index or an offset is arithmetic. Elsewhere the reference brings its own quotes, even within quotes.
+    const quoting = outer === "arithmetic" || /^(?:\[|:[^-=+?])/.test(this.peek(2)) ? "arithmetic" : "bare";
+    while (this.peek() !== "}") {
+      if (this.peek() === "") throw new TemplateError("a ${ is never closed");
+      if (this.peek() === '"') this.doubleQuoted(parts);
+      else if (this.peek() === "'" && outer === "bare") this.singleQuoted(parts, "single");
+      else if (this.peek() === "\\") this.copy(parts, 2);
+      else if (!this.expansion(parts, quoting)) this.copy(parts, 1);
+    }
+    this.copy(parts, 1);
+  }
+
+  private nested<Result>(scan: () => Result): Result {
+    if (++this.depth > MAX_NESTING) throw new TemplateError(`expansions nest more than ${MAX_NESTING} deep`);
+    const result = scan();
+    this.depth--;
+    return result;
   }
 
   private arithmetic(parts: Part[]): void {
