@@ -1,7 +1,8 @@
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { shellQuote } from "@rbs/sandbox";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { Checkout, CheckpointTooLargeError } from "../index.ts";
 import { commitAll, git, readTree, TestSession } from "../testing/index.ts";
 
@@ -178,6 +179,33 @@ describe("a checkpoint", () => {
     );
     await expectRestorable(session, lead);
     expect(await session.repository.listFiles(lead.checkout.head, "lib")).toMatchObject([{ mode: "160000" }]);
+  });
+
+  test("that fails says why, and the next one takes up its changes", async () => {
+    const { session, lead } = await begin({});
+    await expect(lead.step("echo 1 >a; git init -q sub; echo 1 >sub/f; touch .GIT")).rejects.toThrow(
+      /Could not save.*\.GIT/s,
+    );
+    expect(pathsOf(await lead.step("rm .GIT; echo 1 >b", { paths: ["b"] }))).toEqual(["a", "b", "sub/f"]);
+    await expectRestorable(session, lead);
+  });
+
+  test("needs no bash", async () => {
+    const { session, lead } = await begin({ a: "1\n" });
+    const exec = lead.sandbox.exec.bind(lead.sandbox);
+    vi.spyOn(lead.sandbox, "exec").mockImplementation((script, options) =>
+      exec(`sh -c ${shellQuote(script)}`, options),
+    );
+    await lead.run("touch leftover");
+    await lead.checkout.undoSetup();
+    expect(pathsOf(await lead.step("git init -q sub; echo 1 >sub/f"))).toEqual(["sub/f"]);
+    expect(pathsOf(await lead.step("echo 2 >a", { paths: ["a"] }))).toEqual(["a"]);
+    await expect(lead.step("truncate -s 1G huge")).rejects.toMatchObject({
+      files: [{ path: "huge", bytes: 2 ** 30 }],
+    });
+    await lead.checkout.reset();
+    await lead.checkout.moveTo(session.repository, session.start, { base: session.base });
+    expect(readTree(lead.workspace)).toEqual({ a: "1\n", leftover: "" });
   });
 
   test("restores any sequence of file operations exactly", async () => {

@@ -55,6 +55,8 @@ interface Chain {
   head: string;
   tree: string;
   borrowsObjects: boolean;
+  /** Set while files other than those named may have changed, as after a checkpoint that failed. */
+  needsFullScan?: boolean;
   /** Settles when the last script has ended. */
   idle: Promise<unknown>;
 }
@@ -99,6 +101,7 @@ if [ -s "$GIT_DIR/objects/info/alternates" ]; then echo borrows; fi`;
       head,
       tree: objectId(tree),
       borrowsObjects: !!borrows,
+      needsFullScan: true,
       idle: Promise.resolve(),
     });
   }
@@ -116,13 +119,15 @@ if [ -s "$GIT_DIR/objects/info/alternates" ]; then echo borrows; fi`;
   checkpoint(options: CheckpointOptions): Promise<Checkpoint | null> {
     const { paths, leaveOut = [], maxBytes = DEFAULT_MAX_CHECKPOINT_BYTES } = options;
     return this.inTurn(async () => {
-      if (paths.length === 0) return null;
+      const scansAll = paths === "all" || this.chain.needsFullScan;
+      if (!scansAll && paths.length === 0) return null;
+      this.chain.needsFullScan = true;
       const parent = this.chain.head;
       const boundary = crypto.randomUUID();
       const script = checkpointScript({
         parent,
         parentTree: this.chain.tree,
-        paths: paths === "all" ? paths : paths.map((path) => this.relative(path)),
+        paths: scansAll ? "all" : paths.map((path) => this.relative(path)),
         leaveOut,
         message: formatMessage({ message: options.message.slice(0, MAX_MESSAGE_LENGTH) }),
         maxNewBytes: Math.floor(maxBytes * EXPECTED_COMPRESSION),
@@ -132,7 +137,10 @@ if [ -s "$GIT_DIR/objects/info/alternates" ]; then echo borrows; fi`;
       const { stdout, overflow } = await runScript(this.sandbox, "save a checkpoint", script, {
         maxOutputBytes,
       });
-      if (stdout.length === 0) return null;
+      if (stdout.length === 0) {
+        this.chain.needsFullScan = false;
+        return null;
+      }
 
       const packStart = stdout.indexOf("\n") + 1;
       const packEnd = stdout.indexOf(boundary, packStart);
@@ -146,7 +154,7 @@ if [ -s "$GIT_DIR/objects/info/alternates" ]; then echo borrows; fi`;
       if (!isWholePack(pack))
         throw new GitError("Could not save a checkpoint: the sandbox's answer is damaged.");
       const files = parseDiff(diff, PATCH_LIMITS, diff.length === MAX_DIFF_BYTES);
-      Object.assign(this.chain, { head: objectId(commit), tree: objectId(tree) });
+      Object.assign(this.chain, { head: objectId(commit), tree: objectId(tree), needsFullScan: false });
       return {
         commit,
         parent,

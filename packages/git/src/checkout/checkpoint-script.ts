@@ -69,10 +69,13 @@ function plainPathsTest(paths: string[]): string {
 
 function stageScript({ paths, leaveOut, maxNewBytes }: CheckpointPlan): string {
   const scope = pathspecs([], leaveOut).map(shellQuote).join(" ");
+  // `git add` dies if a background process removes a file under it, so it gets three tries.
+  // Its exit code 1 only says that a path which is left out is ignored anyway.
   const everything = `${LIST_NEW_FILES}
 list_new_files . ${scope}
 if [ "$bytes" -gt ${maxNewBytes} ]; then echo ${TOO_LARGE}; exit 0; fi
-${leaveOut.length > 0 ? `git add -A -- . ${scope} 2>"$GIT_DIR/errors" || [ $? = 1 ] || { cat "$GIT_DIR/errors" >&2; exit 1; }` : "git add -A"}`;
+add() { git add -A -- . ${scope} 2>"$GIT_DIR/errors"${leaveOut.length > 0 ? " || [ $? = 1 ]" : ""}; }
+add || add || add || { cat "$GIT_DIR/errors" >&2; exit 1; }`;
   const isNarrow =
     paths !== "all" &&
     paths.length <= MAX_NAMED_PATHS &&

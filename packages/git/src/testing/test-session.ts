@@ -1,4 +1,5 @@
-import { mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { mkdirSync, mkdtempSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Sandbox } from "@rbs/sandbox";
@@ -110,6 +111,7 @@ export class TestSession {
 
   async close(): Promise<void> {
     await Promise.all(this.sandboxes.map((sandbox) => sandbox.close()));
-    rmSync(this.root, { recursive: true, force: true, maxRetries: 3 });
+    // Several times faster than `fs.rm` on the benchmark's trees.
+    execFileSync("rm", ["-rf", this.root]);
   }
 }
