@@ -1,0 +1,6 @@
+import type { ReactNode } from "react";
+import { Redirect } from "@/ui/index.ts";
+
+export default function Home(): ReactNode {
+  return <Redirect to="/sessions" />;
+}

@@ -1,0 +1,1 @@
+export { RepositorySessions as default } from "@/repositories/repository-sessions.tsx";

@@ -1,0 +1,1 @@
+export { RepositorySettingsTab as default } from "@/repositories/repository-settings-tab.tsx";

@@ -1,0 +1,1 @@
+export { WorkspaceTab as default } from "@/workspace/workspace-tab.tsx";

@@ -1,0 +1,1 @@
+export { RepositoriesPage as default } from "@/repositories/repositories-page.tsx";

@@ -1,0 +1,1 @@
+export { NewSessionPage as default } from "@/sessions/new-session-page.tsx";

@@ -1,0 +1,69 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { api, useAction, useApi } from "@/api/index.ts";
+import {
+  Button,
+  Field,
+  Form,
+  FormError,
+  type FormValues,
+  InlineCode,
+  Input,
+  Notice,
+  useUrlParam,
+} from "@/ui/index.ts";
+import { LoginFrame } from "./login-frame.tsx";
+
+/** Anyone can write `next` into a link, so it may lead only to one of our pages. */
+function destination(next: string): string {
+  const { origin } = window.location;
+  const url = next && URL.canParse(next, origin) ? new URL(next, origin) : null;
+  return url?.origin === origin && url.protocol === window.location.protocol ? url.href : "/sessions";
+}
+
+export function LoginPage(): ReactNode {
+  const next = useUrlParam("next");
+  const failed = useUrlParam("error") !== "";
+  const ways = useApi<{ needsAdmin: boolean; oidc: { name: string } | null }>("/login").data;
+  const logIn = useAction((values: FormValues) => api.post("/login", values), {
+    inline: true,
+    onSuccess: () => window.location.assign(destination(next)),
+  });
+  const viaProvider = useAction(() => api.post<{ url: string }>("/login/oidc"), {
+    inline: true,
+    onSuccess: ({ url }) => window.location.assign(url),
+  });
+  return (
+    <LoginFrame title="Log in">
+      {ways?.needsAdmin && (
+        <Notice>
+          Nobody has an account yet. Open the link that <InlineCode>rbs serve</InlineCode> printed to create
+          the admin.
+        </Notice>
+      )}
+      {failed && (
+        <Notice tone="danger">
+          The identity provider's login was not accepted. Ask an admin whether you may join.
+        </Notice>
+      )}
+      <Form method="post" onSubmit={logIn.mutate}>
+        <Field label="Email">
+          <Input name="email" type="email" autoComplete="username" required autoFocus />
+        </Field>
+        <Field label="Password">
+          <Input name="password" type="password" autoComplete="current-password" required />
+        </Field>
+        <FormError error={logIn.error ?? viaProvider.error} />
+        <Button type="submit" variant="primary" busy={logIn.isPending || logIn.isSuccess}>
+          Log in
+        </Button>
+      </Form>
+      {ways?.oidc && (
+        <Button busy={viaProvider.isPending} onClick={() => viaProvider.mutate()}>
+          Continue with {ways.oidc.name}
+        </Button>
+      )}
+    </LoginFrame>
+  );
+}

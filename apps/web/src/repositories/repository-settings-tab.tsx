@@ -1,0 +1,63 @@
+"use client";
+
+import { useRouter } from "next/navigation";
+import { type ReactNode, useState } from "react";
+import { api, useAccess, useAction } from "@/api/index.ts";
+import { Button, Column, FormDialog, Notice, Section } from "@/ui/index.ts";
+import { useRepository } from "./repository-frame.tsx";
+import {
+  BudgetSettings,
+  NameSettings,
+  PermissionSettings,
+  ResultSettings,
+  SandboxSettings,
+} from "./settings-sections.tsx";
+
+export function RepositorySettingsTab(): ReactNode {
+  const { isAdmin } = useAccess();
+  return (
+    <Column>
+      {!isAdmin && <Notice>Only an admin can change these settings.</Notice>}
+      <NameSettings />
+      <SandboxSettings />
+      <BudgetSettings />
+      <PermissionSettings />
+      <ResultSettings />
+      {isAdmin && <RemoveRepository />}
+    </Column>
+  );
+}
+
+function RemoveRepository(): ReactNode {
+  const { id, name } = useRepository();
+  const router = useRouter();
+  const [asking, setAsking] = useState(false);
+  const remove = useAction(() => api.delete(`/repositories/${id}`), {
+    inline: true,
+    refresh: ["/repositories", "/sessions", "/inbox"],
+    onSuccess: () => router.replace("/repositories"),
+  });
+  return (
+    <Section
+      title="Remove this repository"
+      description="Its sessions go with it. The git repository itself is not touched."
+      actions={
+        <Button variant="danger" onClick={() => setAsking(true)}>
+          Remove
+        </Button>
+      }
+    >
+      {asking && (
+        <FormDialog
+          danger
+          title={`Remove ${name}?`}
+          description="Its settings, its sessions and any work that was not pushed are deleted. This cannot be undone."
+          submitLabel="Remove repository"
+          action={remove}
+          onSubmit={() => remove.mutate()}
+          onClose={() => setAsking(false)}
+        />
+      )}
+    </Section>
+  );
+}

@@ -1,0 +1,8 @@
+import type { PathTab } from "@/ui/index.ts";
+
+/** Each has a page in `app/(dashboard)/repositories/[id]`. */
+export const REPOSITORY_TABS: PathTab[] = [
+  { path: "", label: "Sessions" },
+  { path: "/workspace", label: "Workspace" },
+  { path: "/settings", label: "Settings" },
+];

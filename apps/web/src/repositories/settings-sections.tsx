@@ -1,0 +1,164 @@
+import type { RepositorySettings } from "@rbs/protocol";
+import { type ReactNode, useState } from "react";
+import { BudgetFields, readBudget } from "@/sessions/budget-fields.tsx";
+import { Checkbox, Field, Input, Select, Textarea } from "@/ui/index.ts";
+import { useRepository } from "./repository-frame.tsx";
+import { readLines, SettingsForm } from "./settings-form.tsx";
+
+type Network = RepositorySettings["network"];
+
+export function NameSettings(): ReactNode {
+  const { name, url, github } = useRepository();
+  return (
+    <SettingsForm
+      title="Repository"
+      description={url}
+      read={(values) => ({ name: values.name, github: values.github?.trim() || null })}
+    >
+      <div className="grid gap-3 md:grid-cols-2">
+        <Field label="Name">
+          <Input name="name" required defaultValue={name} />
+        </Field>
+        <Field label="GitHub name">
+          <Input name="github" code placeholder="owner/name" defaultValue={github ?? ""} />
+        </Field>
+      </div>
+    </SettingsForm>
+  );
+}
+
+export function SandboxSettings(): ReactNode {
+  const { settings } = useRepository();
+  const [network, setNetwork] = useState(settings.network);
+  return (
+    <SettingsForm
+      title="Sandbox"
+      description="Where agents run their commands, and what they can reach."
+      read={({ image, setupCommand, checkCommand, allowedHosts }) => ({
+        settings: {
+          image,
+          setupCommand,
+          checkCommand,
+          network,
+          ...(allowedHosts !== undefined && { allowedHosts: readLines(allowedHosts) }),
+        },
+      })}
+    >
+      <Field label="Image" hint="It needs sh, git, base64 and setsid.">
+        <Input name="image" code placeholder="The default image" defaultValue={settings.image} />
+      </Field>
+      <Field label="Set-up command" hint="Runs with network before an agent starts, such as npm ci.">
+        <Textarea name="setupCommand" code rows={2} defaultValue={settings.setupCommand} />
+      </Field>
+      <Field
+        label="Check command"
+        hint="Runs before each merge and on the result, such as npm test. Work that fails it is not merged."
+      >
+        <Textarea name="checkCommand" code rows={2} defaultValue={settings.checkCommand} />
+      </Field>
+      <Field label="Network">
+        <Select
+          className="md:w-64"
+          value={network}
+          onChange={(event) => setNetwork(event.target.value as Network)}
+        >
+          <option value="none">None</option>
+          <option value="allowlist">Only allowed hosts</option>
+          <option value="full">Full</option>
+        </Select>
+      </Field>
+      {network === "allowlist" && (
+        <Field label="Allowed hosts" hint="One per line.">
+          <Textarea name="allowedHosts" code defaultValue={settings.allowedHosts.join("\n")} />
+        </Field>
+      )}
+    </SettingsForm>
+  );
+}
+
+export function BudgetSettings(): ReactNode {
+  const { settings } = useRepository();
+  return (
+    <SettingsForm
+      title="Budgets"
+      description="At a limit the team pauses, until a person raises it."
+      read={(values) => ({
+        settings: { sessionBudget: readBudget(values, "session"), dailyBudget: readBudget(values, "daily") },
+      })}
+    >
+      <BudgetFields name="session" legend="Per session" budget={settings.sessionBudget} />
+      <BudgetFields name="daily" legend="Per day, over all sessions" budget={settings.dailyBudget} />
+    </SettingsForm>
+  );
+}
+
+export function PermissionSettings(): ReactNode {
+  const { settings } = useRepository();
+  return (
+    <SettingsForm
+      title="Permissions"
+      description="What agents must ask for first. Their requests wait in the inbox."
+      read={(values) => ({
+        settings: {
+          askFirstTools: readLines(values.askFirstTools),
+          askFirstCommands: readLines(values.askFirstCommands),
+          allowedMcpUrls: readLines(values.allowedMcpUrls),
+        },
+      })}
+    >
+      <div className="grid gap-3 md:grid-cols-2">
+        <Field label="Ask-first tools" hint="One name per line, such as write_file.">
+          <Textarea name="askFirstTools" code defaultValue={settings.askFirstTools.join("\n")} />
+        </Field>
+        <Field label="Ask-first commands" hint="One pattern per line, such as git push*.">
+          <Textarea name="askFirstCommands" code defaultValue={settings.askFirstCommands.join("\n")} />
+        </Field>
+      </div>
+      <Field
+        label="Allowed MCP URLs"
+        hint="One per line. The workspace can use an MCP server by URL only if it is listed here."
+      >
+        <Textarea name="allowedMcpUrls" code rows={2} defaultValue={settings.allowedMcpUrls.join("\n")} />
+      </Field>
+    </SettingsForm>
+  );
+}
+
+export function ResultSettings(): ReactNode {
+  const { settings } = useRepository();
+  return (
+    <SettingsForm
+      title="Results"
+      description="Where a session's work and what it learned end up."
+      read={(values) => ({
+        settings: {
+          branchTemplate: values.branchTemplate,
+          autoPush: !!values.autoPush,
+          draftPullRequests: !!values.draftPullRequests,
+          memoryReview: !!values.memoryReview,
+        },
+      })}
+    >
+      <Field label="Branch name" hint="Must hold {id}. May hold {slug}, {user} and {date}.">
+        <Input name="branchTemplate" code required defaultValue={settings.branchTemplate} />
+      </Field>
+      <Checkbox
+        name="autoPush"
+        label="Push each result to the remote"
+        hint="Otherwise a person pushes it from the session's page."
+        defaultChecked={settings.autoPush}
+      />
+      <Checkbox
+        name="draftPullRequests"
+        label="Open pull requests as drafts"
+        defaultChecked={settings.draftPullRequests}
+      />
+      <Checkbox
+        name="memoryReview"
+        label="Review memory before it is used"
+        hint="Agents' entries go to the branch rbs/memory instead of the default branch."
+        defaultChecked={settings.memoryReview}
+      />
+    </SettingsForm>
+  );
+}

@@ -1,0 +1,36 @@
+import type { AgentView, Control } from "@rbs/protocol";
+import { Pause, Play, Square } from "lucide-react";
+import type { ReactNode } from "react";
+import { api, useAccess, useAction } from "@/api/index.ts";
+import { IconButton } from "@/ui/index.ts";
+import { useSession } from "./session-context.tsx";
+
+export const CONTROLS = {
+  pause: { icon: Pause, word: "Pause" },
+  resume: { icon: Play, word: "Resume" },
+  stop: { icon: Square, word: "Stop" },
+};
+
+export function controlsFor({ kind, state }: AgentView): Control[] {
+  // A subagent runs and stops with its parent.
+  if (kind === "subagent" || state === "done") return [];
+  if (state === "paused") return ["resume", "stop"];
+  return state === "stopped" || state === "failed" ? ["resume"] : ["pause", "stop"];
+}
+
+export function AgentControls({ agent }: { agent: AgentView }): ReactNode {
+  const { path } = useSession();
+  const control = useAction((what: Control) =>
+    api.post(`${path}/agents/${encodeURIComponent(agent.id)}/${what}`),
+  );
+  if (!useAccess().canAct) return null;
+  return controlsFor(agent).map((what) => (
+    <IconButton
+      key={what}
+      icon={CONTROLS[what].icon}
+      label={`${CONTROLS[what].word} ${agent.id}`}
+      disabled={control.isPending}
+      onClick={() => control.mutate(what)}
+    />
+  ));
+}

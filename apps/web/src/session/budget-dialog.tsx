@@ -1,0 +1,33 @@
+import { formatCost, teammates, totalTokens } from "@rbs/protocol";
+import type { ReactNode } from "react";
+import { api, useAction } from "@/api/index.ts";
+import { BudgetFields, readBudget } from "@/sessions/budget-fields.tsx";
+import { FormDialog, type FormValues, formatNumber } from "@/ui/index.ts";
+import { useSession } from "./session-context.tsx";
+
+export function BudgetDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { path, team } = useSession();
+  const { budget, spend } = team.session;
+  const save = useAction((values: FormValues) => api.put(`${path}/budget`, readBudget(values, "budget")), {
+    inline: true,
+    onSuccess: onClose,
+  });
+  const hints = {
+    usd: `${formatCost(spend)} used`,
+    tokens: `${formatNumber(totalTokens(spend))} used`,
+    steps: `${formatNumber(spend.steps)} used`,
+    teammates: `${teammates(team).length} spawned`,
+  };
+  return (
+    <FormDialog
+      title="Budget"
+      description="At a limit the team pauses. Raise it, and the team goes on."
+      submitLabel="Save"
+      action={save}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      <BudgetFields name="budget" legend="Limits for this session" budget={budget} hints={hints} />
+    </FormDialog>
+  );
+}

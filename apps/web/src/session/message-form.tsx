@@ -1,0 +1,64 @@
+import { memberIdOf, type SendMessage, teammates } from "@rbs/protocol";
+import { type ReactNode, useState } from "react";
+import { api, useAction } from "@/api/index.ts";
+import { Composer } from "@/composer/composer.tsx";
+import { useDraft } from "@/composer/draft.ts";
+import { Button, Form, FormError, Select } from "@/ui/index.ts";
+import { useWorkspace } from "@/workspace/use-workspace.ts";
+import { useSession } from "./session-context.tsx";
+
+/** A subagent has no mailbox, so its transcript writes to its parent. */
+export function MessageForm({ agentId }: { agentId: string }): ReactNode {
+  const { id, path, team, repositoryId } = useSession();
+  const member = memberIdOf(agentId);
+  const [to, setTo] = useState(member);
+  const draft = useDraft(`${id}:${member}`);
+  const skills = useWorkspace(draft.text.startsWith("/") ? repositoryId : null).data?.skills ?? [];
+  const send = useAction((body: SendMessage) => api.post(`${path}/messages`, body), {
+    inline: true,
+    onSuccess: draft.clear,
+  });
+  const empty = draft.text.trim() === "";
+  const submit = (): void => {
+    if (!empty && !send.isPending)
+      send.mutate({ to, message: draft.text, images: draft.images.map(({ base64 }) => base64) });
+  };
+  const recipient = to === "all" ? "everyone" : to;
+  const over = team.session.status !== "running" && team.session.status !== "waiting";
+  return (
+    <Form
+      onSubmit={submit}
+      className="mx-auto flex w-full max-w-190 shrink-0 flex-col gap-1 px-4 pb-3 max-md:px-2 max-md:pb-2"
+    >
+      <FormError error={send.error} />
+      <Composer
+        label={`Message ${recipient}`}
+        placeholder={over ? `Send ${recipient} a follow-up…` : `Message ${recipient}…`}
+        draft={draft}
+        skills={skills}
+        readOnly={send.isPending}
+      >
+        {teammates(team).length > 0 && (
+          <Select
+            aria-label="Recipient"
+            className="max-w-40"
+            value={to}
+            onChange={(event) => setTo(event.target.value)}
+          >
+            <option value={member}>To {member}</option>
+            <option value="all">To everyone</option>
+          </Select>
+        )}
+        <Button
+          type="submit"
+          variant={empty ? "plain" : "primary"}
+          shortcut="↵"
+          disabled={empty}
+          busy={send.isPending}
+        >
+          Send
+        </Button>
+      </Composer>
+    </Form>
+  );
+}

@@ -1,0 +1,14 @@
+import type { ReactNode } from "react";
+import { DiffLines } from "@/ui/index.ts";
+
+export interface ResultFileProps {
+  path: string;
+  patch: string;
+  /** Set when the diff is a teammate's own work, not the session's result. */
+  teammate: string | null;
+}
+
+/** The lines of one open file in the Changes pane. */
+export function ResultFile({ path, patch }: ResultFileProps): ReactNode {
+  return <DiffLines path={path} patch={patch} />;
+}

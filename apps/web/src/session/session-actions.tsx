@@ -1,0 +1,71 @@
+import { type Control, members } from "@rbs/protocol";
+import { Download, Ellipsis, Upload, Wallet } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, useAccess, useAction } from "@/api/index.ts";
+import { Button, IconButton, Menu, MenuItem, useViewport } from "@/ui/index.ts";
+import { CONTROLS } from "./agent-controls.tsx";
+import { BudgetDialog } from "./budget-dialog.tsx";
+import { useSession } from "./session-context.tsx";
+
+/** The buttons and the menu in a session's header. */
+export function SessionActions(): ReactNode {
+  const { path, team } = useSession();
+  const { canAct } = useAccess();
+  const phone = useViewport() === "phone";
+  const [budgeting, setBudgeting] = useState(false);
+  const control = useAction((what: Control) => api.post(`${path}/${what}`));
+  const push = useAction(() => api.post<{ branch: string }>(`${path}/push`), {
+    done: ({ branch }) => `Pushed ${branch}.`,
+  });
+
+  const { status, result, pushed } = team.session;
+  const states = new Set(members(team).map(({ state }) => state));
+  const live = status === "running" || status === "waiting";
+  const offered: Record<Control, boolean> = {
+    pause: status === "running",
+    resume: states.has("paused") || status === "stopped" || status === "failed",
+    stop: live,
+  };
+  const controls = canAct ? (["pause", "resume", "stop"] as const).filter((what) => offered[what]) : [];
+  const canPush =
+    canAct &&
+    result &&
+    !pushed.some(({ branch, commit }) => branch === result.branch && commit === result.commit);
+
+  return (
+    <>
+      {controls.map((what) => {
+        const { icon, word } = CONTROLS[what];
+        const shared = { icon, disabled: control.isPending, onClick: () => control.mutate(what) };
+        return phone ? (
+          <IconButton key={what} label={word} {...shared} />
+        ) : (
+          <Button key={what} {...shared}>
+            {word}
+          </Button>
+        );
+      })}
+      {canPush && !phone && !live && (
+        <Button icon={Upload} busy={push.isPending} onClick={() => push.mutate()}>
+          Push
+        </Button>
+      )}
+      <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
+        {canPush && (
+          <MenuItem icon={Upload} onSelect={() => push.mutate()}>
+            Push the branch
+          </MenuItem>
+        )}
+        <MenuItem icon={Download} download={`/api${path}/patch`}>
+          Download the patch
+        </MenuItem>
+        {canAct && (
+          <MenuItem icon={Wallet} onSelect={() => setBudgeting(true)}>
+            Change the budget
+          </MenuItem>
+        )}
+      </Menu>
+      {budgeting && <BudgetDialog onClose={() => setBudgeting(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,79 @@
+import { members } from "@rbs/protocol";
+import { type ReactNode, useState } from "react";
+import { useAccess, useStatus } from "@/api/index.ts";
+import { requestHref, requestSummary } from "@/inbox/request-card.tsx";
+import { Button, ButtonLink, InlineCode, Notice } from "@/ui/index.ts";
+import { BudgetDialog } from "./budget-dialog.tsx";
+import { useSession } from "./session-context.tsx";
+
+/** Why the session is not moving, or what is wrong with its result, and the way on. */
+export function SessionNotices(): ReactNode {
+  const { id, path, team, problem } = useSession();
+  const { canAct } = useAccess();
+  const workers = useStatus().data?.workers;
+  const [budgeting, setBudgeting] = useState(false);
+  const { status, reason, unmerged } = team.session;
+  const [request, ...further] = team.approvals.filter(({ answer }) => answer === null);
+  const overBudget = members(team).find(({ state, cause }) => state === "paused" && cause === "budget");
+  const over = status !== "running" && status !== "waiting";
+  return (
+    <>
+      {problem && (
+        <Notice bar tone="danger">
+          This page gets no updates: {problem}
+        </Notice>
+      )}
+      {status === "running" && workers === 0 && (
+        <Notice bar tone="attention">
+          No worker is running. Start one with <InlineCode>rbs worker</InlineCode>.
+        </Notice>
+      )}
+      {request && (
+        <Notice
+          bar
+          tone="attention"
+          action={<ButtonLink href={requestHref(id, request.id)}>{canAct ? "Answer" : "View"}</ButtonLink>}
+        >
+          <p className="truncate">
+            {request.agentId} {requestSummary(request)}
+            {further.length > 0 && ` (and ${further.length} more)`}
+          </p>
+        </Notice>
+      )}
+      {overBudget && (
+        <Notice
+          bar
+          tone="attention"
+          action={canAct && <Button onClick={() => setBudgeting(true)}>Raise the budget</Button>}
+        >
+          {overBudget.detail ?? "The budget is used up."}
+        </Notice>
+      )}
+      {status === "waiting" && !request && !overBudget && reason && (
+        <Notice bar tone="attention">
+          {reason}
+        </Notice>
+      )}
+      {status === "failed" && (
+        <Notice bar tone="danger">
+          {reason ?? "The session failed."}
+        </Notice>
+      )}
+      {over && unmerged[0] && (
+        <Notice
+          bar
+          tone="attention"
+          action={
+            <ButtonLink href={`${path}?tab=changes&changes=${encodeURIComponent(unmerged[0].agentId)}`}>
+              See it
+            </ButtonLink>
+          }
+        >
+          Work by {unmerged.map(({ agentId }) => agentId).join(", ")} was never merged. It is kept on{" "}
+          {unmerged.map(({ branch }) => branch).join(", ")}.
+        </Notice>
+      )}
+      {budgeting && <BudgetDialog onClose={() => setBudgeting(false)} />}
+    </>
+  );
+}

@@ -1,0 +1,49 @@
+import type { Budget } from "@rbs/protocol";
+import type { ReactNode } from "react";
+import { Field, type FormValues, Input } from "@/ui/index.ts";
+
+const LIMITS: [keyof Budget, string][] = [
+  ["usd", "Dollars"],
+  ["tokens", "Tokens"],
+  ["steps", "Steps"],
+  ["teammates", "Teammates"],
+];
+
+export function readBudget(values: FormValues, name: string): Budget {
+  return Object.fromEntries(
+    LIMITS.flatMap(([limit]) => {
+      const text = values[`${name}.${limit}`];
+      return text ? [[limit, Number(text)]] : [];
+    }),
+  );
+}
+
+interface BudgetFieldsProps {
+  name: string;
+  legend: string;
+  budget?: Budget;
+  /** Shown under each limit, such as how much is spent. */
+  hints?: Partial<Record<keyof Budget, string>>;
+}
+
+export function BudgetFields({ name, legend, budget = {}, hints }: BudgetFieldsProps): ReactNode {
+  return (
+    <fieldset className="min-w-0">
+      <legend className="pb-1 font-semibold">{legend}</legend>
+      <div className="grid grid-cols-2 gap-3 md:grid-cols-4 [&_label]:font-normal [&_label]:text-muted [&_label]:text-xs">
+        {LIMITS.map(([limit, label]) => (
+          <Field key={limit} label={label} hint={hints?.[limit]}>
+            <Input
+              name={`${name}.${limit}`}
+              type="number"
+              min={0}
+              step={limit === "usd" ? "any" : 1}
+              defaultValue={budget[limit]}
+              placeholder="No limit"
+            />
+          </Field>
+        ))}
+      </div>
+    </fieldset>
+  );
+}

@@ -1,0 +1,196 @@
+"use client";
+
+import type { Repository, StartSession } from "@rbs/protocol";
+import { FolderGit2, Plus } from "lucide-react";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { api, useAccess, useAction, useApi, useRepositories, useStatus } from "@/api/index.ts";
+import { Composer } from "@/composer/composer.tsx";
+import { useDraft } from "@/composer/draft.ts";
+import {
+  Button,
+  ButtonLink,
+  Column,
+  Empty,
+  Field,
+  Form,
+  FormError,
+  type FormValues,
+  Input,
+  Link,
+  Loaded,
+  Notice,
+  Page,
+  Select,
+  setUrlParams,
+  TEXT_LINK,
+  useUrlParam,
+} from "@/ui/index.ts";
+import { useWorkspace } from "@/workspace/use-workspace.ts";
+import { BudgetFields, readBudget } from "./budget-fields.tsx";
+import { SetupNotices } from "./setup-notices.tsx";
+
+export function NewSessionPage(): ReactNode {
+  const query = useRepositories();
+  const chosenId = useUrlParam("repositoryId");
+  const { isAdmin, canAct } = useAccess();
+  const renderForm = ({ repositories }: { repositories: Repository[] }): ReactNode => {
+    const repository = repositories.find(({ id }) => id === chosenId) ?? repositories[0];
+    if (!canAct) return <Empty>Viewers cannot start sessions. An admin can make you a member.</Empty>;
+    if (repository) return <NewSessionForm repositories={repositories} repository={repository} />;
+    return (
+      <Empty
+        icon={FolderGit2}
+        action={
+          isAdmin && (
+            <ButtonLink href="/repositories?add=1" icon={Plus}>
+              Add a repository
+            </ButtonLink>
+          )
+        }
+      >
+        A session needs a repository to work on{isAdmin ? "." : ", which an admin can add."}
+      </Empty>
+    );
+  };
+  return (
+    <Page title="New session" parent={{ label: "Sessions", href: "/sessions" }}>
+      <Column>
+        <SetupNotices />
+        <Loaded query={query}>{renderForm}</Loaded>
+      </Column>
+    </Page>
+  );
+}
+
+function NewSessionForm({
+  repositories,
+  repository,
+}: {
+  repositories: Repository[];
+  repository: Repository;
+}): ReactNode {
+  const router = useRouter();
+  const status = useStatus().data;
+  const workspace = useWorkspace(repository.id).data;
+  const branches = useApi<{ branches: string[] }>(`/repositories/${repository.id}/branches`).data?.branches;
+  const draft = useDraft("new-session");
+  const start = useAction((body: StartSession) => api.post<{ id: string }>("/sessions", body), {
+    inline: true,
+    onSuccess: ({ id }) => {
+      draft.clear();
+      router.push(`/sessions/${id}`);
+    },
+  });
+  const lacksKey = status !== undefined && status.workers > 0 && !status.hasModelKey;
+  const submit = (values: FormValues): void => {
+    if (draft.text.trim() === "" || start.isPending || lacksKey) return;
+    start.mutate({
+      repositoryId: repository.id,
+      prompt: draft.text,
+      images: draft.images.map(({ base64 }) => base64),
+      base: values.base?.trim() || undefined,
+      promptName: values.promptName || undefined,
+      model: values.model?.trim() || undefined,
+      budget: readBudget(values, "budget"),
+    });
+  };
+
+  return (
+    <Form onSubmit={submit} className="flex flex-col gap-6">
+      <div className="grid gap-3 md:grid-cols-2">
+        <Field label="Repository">
+          <Select
+            value={repository.id}
+            onChange={(event) => setUrlParams({ repositoryId: event.target.value })}
+          >
+            {repositories.map(({ id, name }) => (
+              <option key={id} value={id}>
+                {name}
+              </option>
+            ))}
+          </Select>
+        </Field>
+        <Field key={repository.id} label="Base branch, tag or commit">
+          <Input
+            name="base"
+            list="branches"
+            autoComplete="off"
+            spellCheck={false}
+            placeholder={repository.defaultBranch}
+          />
+          <datalist id="branches">
+            {branches?.slice(0, 1000).map((branch) => (
+              <option key={branch} value={branch} />
+            ))}
+          </datalist>
+        </Field>
+      </div>
+      {workspace && workspace.errors.length > 0 && (
+        <Notice tone="danger">
+          This repository's definitions have errors.{" "}
+          <Link href={`/repositories/${repository.id}/workspace`} className={TEXT_LINK}>
+            See them
+          </Link>
+        </Notice>
+      )}
+      <div className="flex flex-col gap-1">
+        <p aria-hidden className="font-semibold">
+          Job
+        </p>
+        <Composer
+          large
+          label="Job"
+          placeholder="Describe what to do, or type / for a skill…"
+          draft={draft}
+          skills={workspace?.skills ?? []}
+        />
+      </div>
+      <div className="grid gap-3 md:grid-cols-2">
+        <Field key={repository.id} label="Lead's prompt">
+          <Select name="promptName">
+            <option value="">Default</option>
+            {workspace?.prompts
+              .filter(({ name }) => name !== "default")
+              .map(({ name }) => (
+                <option key={name}>{name}</option>
+              ))}
+          </Select>
+        </Field>
+        <Field label="Model">
+          <Input
+            name="model"
+            list="models"
+            autoComplete="off"
+            spellCheck={false}
+            placeholder={status?.defaultModel}
+          />
+          <datalist id="models">
+            {status?.models.map((model) => (
+              <option key={model} value={model} />
+            ))}
+          </datalist>
+        </Field>
+      </div>
+      <BudgetFields
+        key={repository.id}
+        name="budget"
+        legend="Budget"
+        budget={repository.settings.sessionBudget}
+      />
+      <FormError error={start.error} />
+      <div className="flex items-center justify-end gap-3">
+        {lacksKey && <p className="text-muted">Set an API key first.</p>}
+        <Button
+          type="submit"
+          variant={lacksKey ? "plain" : "primary"}
+          shortcut="⌘↵"
+          disabled={lacksKey || draft.text.trim() === ""}
+          busy={start.isPending || start.isSuccess}
+        >
+          Start session
+        </Button>
+      </div>
+    </Form>
+  );
+}

@@ -1,0 +1,26 @@
+import type { SessionView } from "@rbs/protocol";
+import type { ReactNode } from "react";
+import { Tag } from "@/ui/index.ts";
+
+/** What must be said about a session wherever it is named. */
+export function SessionTags({ session }: { session: SessionView }): ReactNode {
+  const { options, check, review, backend, status, unmerged } = session;
+  const ended = status !== "running" && status !== "waiting";
+  return (
+    <>
+      {options.demo && (
+        <Tag title="The model's replies are scripted. The tools, git and tests are real.">Scripted demo</Tag>
+      )}
+      {backend === "host" && (
+        <Tag tone="attention" title="Its commands ran directly on the host.">
+          No sandbox
+        </Tag>
+      )}
+      {check?.ok === false && <Tag tone="danger">Check failed</Tag>}
+      {ended && unmerged.length > 0 && <Tag tone="attention">Unmerged work</Tag>}
+      {ended && review === "needed" && <Tag>Needs review</Tag>}
+      {review === "approved" && <Tag tone="success">Approved</Tag>}
+      {review === "changes_requested" && <Tag tone="attention">Changes requested</Tag>}
+    </>
+  );
+}

@@ -1,0 +1,40 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { useMe, useStatus } from "@/api/index.ts";
+import { SetupNotices } from "@/sessions/setup-notices.tsx";
+import { Column, Facts, Loaded, Section } from "@/ui/index.ts";
+
+export function GeneralTab(): ReactNode {
+  const me = useMe().data;
+  const status = useStatus();
+  return (
+    <Column>
+      <SetupNotices />
+      <Section title="Your account">
+        <Facts
+          facts={[
+            ["Name", me?.name],
+            ["Email", me?.email],
+            ["Role", me?.role],
+          ]}
+        />
+      </Section>
+      <Section title="This server" description="These come from the environment that it was started in.">
+        <Loaded query={status}>
+          {({ version, hasModelKey, defaultModel, sandbox, workers }) => (
+            <Facts
+              facts={[
+                ["Version", version],
+                ["API key", hasModelKey ? "Set" : "Not set"],
+                ["Default model", defaultModel],
+                ["Sandbox", sandbox ?? "None"],
+                ["Workers", workers],
+              ]}
+            />
+          )}
+        </Loaded>
+      </Section>
+    </Column>
+  );
+}

@@ -1,0 +1,13 @@
+"use client";
+
+import type { ReactNode } from "react";
+import { Page, PathTabs } from "@/ui/index.ts";
+import { SETTINGS_TABS } from "./settings-tabs.ts";
+
+export function SettingsFrame({ children }: { children: ReactNode }): ReactNode {
+  return (
+    <Page title="Settings" tabs={<PathTabs label="Settings pages" base="/settings" tabs={SETTINGS_TABS} />}>
+      {children}
+    </Page>
+  );
+}

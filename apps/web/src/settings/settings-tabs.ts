@@ -1,0 +1,4 @@
+import type { PathTab } from "@/ui/index.ts";
+
+/** Each has a page in `app/(dashboard)/settings`. */
+export const SETTINGS_TABS: PathTab[] = [{ path: "", label: "General" }];

@@ -1,0 +1,37 @@
+"use client";
+
+import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-query";
+import { type ReactNode, Suspense, useState } from "react";
+import { ApiError } from "@/api/client.ts";
+import { Toasts } from "@/ui/toast.tsx";
+
+function createClient(): QueryClient {
+  const client = new QueryClient({
+    defaultOptions: {
+      // The server may well be on this machine, so the browser's idea of "offline" says nothing.
+      mutations: { networkMode: "always" },
+      queries: {
+        networkMode: "always",
+        staleTime: 2000,
+        retry: (count, error) => count < 2 && error instanceof ApiError && error.status === 0,
+      },
+    },
+    queryCache: new QueryCache({
+      onError: (error, { queryKey }) => {
+        const loggedOut = error instanceof ApiError && error.status === 401;
+        if (loggedOut && queryKey[0] !== "/me") void client.invalidateQueries({ queryKey: ["/me"] });
+      },
+    }),
+  });
+  return client;
+}
+
+export function Providers({ children }: { children: ReactNode }): ReactNode {
+  const [client] = useState(createClient);
+  return (
+    <QueryClientProvider client={client}>
+      <Suspense>{children}</Suspense>
+      <Toasts />
+    </QueryClientProvider>
+  );
+}

@@ -1,0 +1,27 @@
+import { ShieldOff, WifiOff } from "lucide-react";
+import type { ReactNode } from "react";
+import { useStatus } from "@/api/index.ts";
+import { useConnection } from "@/api/socket.ts";
+
+const BAR = "flex min-h-6 items-center justify-center gap-2 border-b bg-attention/15 px-4 py-1 text-xs";
+
+export function StatusBars(): ReactNode {
+  const { lost } = useConnection();
+  const status = useStatus().data;
+  return (
+    <div role="status" className="shrink-0">
+      {lost && (
+        <p className={BAR}>
+          <WifiOff className="size-3.5" />
+          Reconnecting…
+        </p>
+      )}
+      {status?.sandbox === "host" && (
+        <p className={BAR}>
+          <ShieldOff className="size-3.5" />
+          No sandbox: agents run their commands directly on the host.
+        </p>
+      )}
+    </div>
+  );
+}

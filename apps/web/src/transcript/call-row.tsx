@@ -1,0 +1,160 @@
+import { type AgentView, findAgent } from "@rbs/protocol";
+import { BookOpen } from "lucide-react";
+import type { ReactNode } from "react";
+import { useLiveText, useSession } from "@/session/session-context.tsx";
+import {
+  Ansi,
+  agentState,
+  DiffStat,
+  Elapsed,
+  formatDuration,
+  Link,
+  Markdown,
+  plural,
+  StateBadge,
+  TEXT_LINK,
+  totalChange,
+} from "@/ui/index.ts";
+import { MemoryGiven, memoryWords, StepDiff } from "./event-details.tsx";
+import { Fold } from "./fold.tsx";
+import { Images } from "./images.tsx";
+import { callFailed, EDITING_TOOLS } from "./row-filter.ts";
+import type { Call } from "./rows.ts";
+import { ToolInput, textField } from "./tool-input.tsx";
+import { toolWords } from "./tool-words.ts";
+
+const SUMMARY_FIELDS = ["command", "path", "pattern", "description", "name", "to", "question", "title"];
+const LIVE_LINES = 12;
+
+function summaryOf({ started, finished, input }: Call): string {
+  const logged = (finished ?? started)?.summary;
+  return logged ?? SUMMARY_FIELDS.map((field) => textField(input, field)?.slice(0, 200)).find(Boolean) ?? "";
+}
+
+export function CallRow({ id, call }: { id: string; call: Call }): ReactNode {
+  const { team } = useSession();
+  const liveOutput = useLiveText(call.agentId).outputs[call.id]?.text;
+  const { name, input, started, finished, checkpoint, memory } = call;
+  const subagent = team.agents.find(
+    ({ kind, callId, parentId }) => kind === "subagent" && callId === call.id && parentId === call.agentId,
+  );
+  if (subagent) return <SubagentRow id={id} call={call} subagent={subagent} />;
+
+  const { icon, doing, did } = toolWords(name);
+  const failed = callFailed(call);
+  const running = started && !finished && findAgent(team, call.agentId)?.state === "working";
+  const isEdit = EDITING_TOOLS.has(name) && !failed;
+  const facts = (
+    <>
+      {memory && <span className="max-md:hidden">with {memoryWords(memory)}</span>}
+      {checkpoint && <DiffStat {...totalChange(checkpoint.files)} />}
+      {failed && (
+        <span className="text-danger">{finished?.exitCode ? `exit ${finished.exitCode}` : "failed"}</span>
+      )}
+      {finished?.stillRunning && "still running"}
+      {finished && finished.durationMs >= 1000 && formatDuration(finished.durationMs)}
+      {running && (
+        <>
+          <Elapsed since={started.at} />
+          <StateBadge iconOnly state="working" />
+        </>
+      )}
+      {!finished && !running && "not run yet"}
+    </>
+  );
+  const body = (): ReactNode => (
+    <>
+      {!(isEdit && checkpoint) && !(running && liveOutput) && <ToolInput name={name} input={input} />}
+      {running && liveOutput && (
+        <Ansi text={liveOutput.trimEnd().split("\n").slice(-LIVE_LINES).join("\n")} />
+      )}
+      {finished &&
+        !(isEdit && checkpoint) &&
+        (finished.output ? <Ansi text={finished.output} /> : <p className="text-muted">No output.</p>)}
+      <Images images={finished?.images} />
+      {checkpoint && <StepDiff checkpoint={checkpoint} />}
+      {memory && <MemoryGiven given={memory} />}
+    </>
+  );
+  return (
+    <Fold
+      id={id}
+      icon={icon}
+      tone={failed ? "danger" : "muted"}
+      label={`${finished && (!failed || finished.exitCode) ? did : doing} ${summaryOf(call)}`}
+      facts={facts}
+      startsOpen={failed || Boolean(finished?.images?.length) || Boolean(running && liveOutput)}
+      body={body}
+    />
+  );
+}
+
+/** Opening it also shows the subagent's own rows beneath. */
+function SubagentRow({ id, call, subagent }: { id: string; call: Call; subagent: AgentView }): ReactNode {
+  const { path } = useSession();
+  const { tool, role, description, spend } = subagent;
+  return (
+    <>
+      <Fold
+        id={id}
+        icon={toolWords("Task").icon}
+        label={`Subagent ${role}: ${description}`}
+        facts={
+          <>
+            {plural(spend.steps, "step")}
+            <StateBadge iconOnly state={agentState(subagent)} />
+          </>
+        }
+        body={() => (
+          <>
+            <ToolInput name="Task" input={call.input} />
+            <Link
+              href={`${path}?agent=${encodeURIComponent(subagent.id)}`}
+              className={`${TEXT_LINK} self-start`}
+            >
+              Open it alone
+            </Link>
+          </>
+        )}
+      />
+      {tool && (
+        <p className="truncate pb-1 pl-8 text-muted text-xs">
+          {toolWords(tool.name).doing} {tool.summary}
+        </p>
+      )}
+      {call.finished?.isError && (
+        <div className="pb-1 pl-8 text-danger">
+          <Markdown small text={call.finished.output} />
+        </div>
+      )}
+    </>
+  );
+}
+
+function readsLabel(calls: Call[]): string {
+  const reads = calls.filter(({ name }) => name === "read_files");
+  const files = reads.reduce((sum, { input }) => {
+    const paths = (input as { paths?: unknown } | null | undefined)?.paths;
+    return sum + (Array.isArray(paths) ? paths.length : 1);
+  }, 0);
+  const searches = calls.length - reads.length;
+  if (files === 0) return `Made ${plural(searches, "search", "searches")}`;
+  return `Read ${plural(files, "file")}${searches > 0 ? `, made ${plural(searches, "search", "searches")}` : ""}`;
+}
+
+export function ReadsRow({ id, calls }: { id: string; calls: Call[] }): ReactNode {
+  return (
+    <Fold
+      id={id}
+      icon={BookOpen}
+      label={readsLabel(calls)}
+      body={() => (
+        <div className="-ml-2">
+          {calls.map((call) => (
+            <CallRow key={call.id} id={`${id}/${call.id}`} call={call} />
+          ))}
+        </div>
+      )}
+    />
+  );
+}
