@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { mkdir, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { messageOf } from "./errors.ts";
 import { WORKSPACE } from "./layout.ts";
 import type { Sandbox, SandboxProvider, SandboxSpec } from "./types.ts";
@@ -73,16 +73,14 @@ export async function checkSandbox(
   const { folder = tmpdir(), ...spec } = options;
   const checks: SandboxCheck[] = [];
   const starts = `A ${provider.backend} sandbox starts`;
-  let root: string | undefined;
+  const root = resolve(folder, `rbs-check-${randomBytes(6).toString("hex")}`);
   let sandbox: Sandbox | undefined;
   try {
-    await mkdir(folder, { recursive: true });
-    root = await mkdtemp(join(folder, "rbs-check-"));
     const mounts = [
       { source: join(root, "workspace"), target: WORKSPACE, readOnly: false },
       { source: join(root, "objects"), target: READ_ONLY, readOnly: true },
     ];
-    await Promise.all(mounts.map(({ source }) => mkdir(source)));
+    await Promise.all(mounts.map(({ source }) => mkdir(source, { recursive: true })));
     sandbox = await provider.start({ ...spec, mounts, network: { mode: "none" } });
     checks.push({ name: starts, status: "ok" });
     for (const probe of PROBES)
@@ -90,8 +88,8 @@ export async function checkSandbox(
   } catch (error) {
     checks.push({ name: starts, status: "failed", detail: messageOf(error) });
   } finally {
-    await sandbox?.close().catch(() => {});
-    if (root) await rm(root, { recursive: true, force: true });
+    await sandbox?.close();
+    await rm(root, { recursive: true, force: true }).catch(() => {});
   }
   for (const detail of provider.warnings ?? []) checks.push({ name: "Isolation", status: "warning", detail });
   return checks;

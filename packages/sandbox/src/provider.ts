@@ -10,6 +10,8 @@ export async function createSandboxProvider(options: ProviderOptions): Promise<S
       return firstUsable(options);
     case "docker":
       return (await import("./backends/docker/provider.ts")).DockerProvider.connect(options);
+    case "kubernetes":
+      return (await import("./backends/kubernetes/provider.ts")).KubernetesProvider.connect(options);
     case "bubblewrap":
       return provenBubblewrap(options);
     case "host":

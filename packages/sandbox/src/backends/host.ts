@@ -1,8 +1,10 @@
 import { spawn } from "node:child_process";
-import { mkdir, mkdtemp, rm } from "node:fs/promises";
+import { randomBytes } from "node:crypto";
+import { mkdir, mkdtemp } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { HOME, isWithin, SCRATCH } from "../layout.ts";
+import { KILL_TAGGED } from "../shell/prelude.ts";
 import { shellQuote } from "../shell/quote.ts";
 import { openShellSandbox } from "../shell/shell-sandbox.ts";
 import { checkSpec, refuseServices } from "../spec.ts";
@@ -30,17 +32,22 @@ export class HostProvider implements SandboxProvider {
       const folder = folders.find(({ target }) => isWithin(target, path));
       return folder ? folder.source + path.slice(folder.target.length) : path;
     };
-    const child = spawn("/bin/sh", [], { cwd: "/", env: { PATH: process.env.PATH }, detached: true });
-    // No namespace ends with this shell, so it clears up itself, also when the worker is killed.
-    const leave = `rm -rf ${shellQuote(own)}; rbs_kill_tagged ""`;
+    // No namespace ends with the control shell, so an outer shell clears up, also after a killed worker.
+    const tag = `RBS_HOST_${randomBytes(8).toString("hex")}`;
+    const script = `rbs_tag=${tag}\n${KILL_TAGGED}\n/bin/sh -s
+      trap '' TERM; kill -TERM -$$; rbs_kill_tagged ""; rm -rf ${shellQuote(own)}`;
+    const child = spawn("/bin/sh", ["-c", script], {
+      cwd: "/",
+      env: { PATH: process.env.PATH },
+      detached: true,
+    });
     return openShellSandbox(
       {
         backend: this.backend,
-        pipes: pipesOf(child, () => rm(own, { recursive: true, force: true, maxRetries: 3 })),
-        env: { TMPDIR: join(own, "tmp") },
+        pipes: pipesOf(child),
+        env: { TMPDIR: join(own, "tmp"), [tag]: "1" },
         pathOf,
         online: true,
-        startScript: `trap ${shellQuote(leave)} EXIT; trap exit PIPE TERM`,
       },
       spec,
     );

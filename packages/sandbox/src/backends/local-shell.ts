@@ -21,7 +21,7 @@ export function findProgram(name: string): string | undefined {
 }
 
 /** The pipes of a shell that is the worker's own child. It ends when its stdin closes, or is killed. */
-export function pipesOf(child: ChildProcessWithoutNullStreams, cleanUp?: () => Promise<void>): ShellPipes {
+export function pipesOf(child: ChildProcessWithoutNullStreams): ShellPipes {
   const exited = new Promise<void>((resolve) => {
     child.once("exit", () => resolve());
     child.once("error", (error) => {
@@ -40,7 +40,6 @@ export function pipesOf(child: ChildProcessWithoutNullStreams, cleanUp?: () => P
       await exited;
       clearTimeout(timer);
       for (const pipe of child.stdio) pipe?.destroy();
-      await cleanUp?.();
     },
   };
 }

@@ -94,9 +94,8 @@ export class ControlShell {
     for (const request of this.#requests.splice(0)) request.reject(death);
     for (const listener of [...this.#listeners.values()]) listener.onDeath(death);
     this.#listeners.clear();
-    this.#stopped = this.#pipes.stop();
-    // Only close() reports a failure to stop; after a death nobody may be waiting.
-    this.#stopped.catch(() => {});
+    // Where an engine cannot be told, the closed pipes end the shell, and the reaper removes the rest.
+    this.#stopped = this.#pipes.stop().catch(() => {});
     return death;
   }
 

@@ -3,6 +3,30 @@ import { shellQuote } from "./quote.ts";
 /** What the first `dd` of `rbs_collect` can take before the cap applies. */
 export const FIRST_STAGE_BYTES = 16 * 65536;
 
+/** Kills whatever has `$rbs_tag` set to a value that starts with $1, until nothing has: it may be forking. */
+export const KILL_TAGGED: string = `
+rbs_tagged() {
+  if [ -d /proc/self ]; then
+    for rbs_path in $(grep -slF "$rbs_tag=$1" /proc/[0-9]*/environ); do
+      rbs_path=\${rbs_path#/proc/}
+      echo \${rbs_path%/*}
+    done
+  else
+    ps axeww -o pid= -o command= | while read -r rbs_pid rbs_words; do
+      case $rbs_words in *" $rbs_tag=$1"*) echo $rbs_pid ;; esac
+    done
+  fi
+}
+rbs_kill_tagged() {
+  for _ in 1 2 3 4 5 6 7 8 9 10; do
+    rbs_found=$(rbs_tagged "$1")
+    [ -n "$rbs_found" ] || break
+    for rbs_pid in $rbs_found; do kill -9 -$rbs_pid $rbs_pid 2>/dev/null; done
+  done
+  return 0
+}
+`;
+
 /**
  * The functions that the control shell learns at its start, in POSIX sh (dash, BusyBox, bash).
  * Descriptor 4 carries events: lines of "CALL KIND VALUE", short enough to be written atomically.
@@ -88,19 +112,7 @@ rbs_run_piped() {
     rbs_forward $1
 }
 
-# Kills whatever carries a tag that starts with $1, until nothing does: it may be forking meanwhile.
-rbs_kill_tagged() {
-  for _ in 1 2 3 4 5 6 7 8 9 10; do
-    rbs_found=$(grep -slF "$rbs_tag=$1" /proc/[0-9]*/environ)
-    [ -n "$rbs_found" ] || return 0
-    for rbs_path in $rbs_found; do
-      rbs_path=\${rbs_path#/proc/}
-      kill -9 -\${rbs_path%/*} \${rbs_path%/*} 2>/dev/null
-    done
-  done
-  return 0
-}
-
+${KILL_TAGGED}
 # Prints at most $3 bytes of the file $1, from offset $2. Never opens what could block.
 rbs_read() {
   [ -e "$1" ] || return 2

@@ -22,8 +22,6 @@ export interface ShellSetup {
   scratch?: string;
   /** The network that the sandbox really has: its parent's, if it joined one. */
   online: boolean;
-  /** Runs in the control shell at its start. */
-  startScript?: string;
 }
 
 /** Turns a backend's `sh` into a sandbox. If that fails, the shell is stopped. */
@@ -32,7 +30,7 @@ export async function openShellSandbox(setup: ShellSetup, spec: SandboxSpec): Pr
   const folder = setup.scratch ?? pathOf(SCRATCH);
   const shell = new ControlShell(setup.pipes);
   try {
-    shell.define(`${prelude(folder, `RBS_CALL_${shell.nonce}`)}\n${setup.startScript ?? ""}`);
+    shell.define(prelude(folder, `RBS_CALL_${shell.nonce}`));
     await prepare(shell, folder, spec);
     spec.signal?.throwIfAborted();
   } catch (error) {

@@ -15,7 +15,6 @@ export interface JailOptions extends Jail {
   launcher: [string, ...string[]];
   /** Shows the machine's resolver and host names. */
   resolvesNames: boolean;
-  extraArguments?: string[];
 }
 
 export function spawnJailed(jail: JailOptions, command: string[]): JailedProcess {
@@ -28,7 +27,6 @@ export function spawnJailed(jail: JailOptions, command: string[]): JailedProcess
       ...bubblewrapArguments(jail),
       ...files.flatMap(([path], index) => ["--file", String(4 + index), path]),
       ...(jail.resolvesNames ? ["--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf"] : []),
-      ...(jail.extraArguments ?? []),
       ...["--info-fd", "3", "--remount-ro", "/", "--", ...command],
     ],
     // Bubblewrap's own variables can be read from inside, in /proc/1/environ.
