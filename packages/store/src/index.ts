@@ -1,4 +1,5 @@
 export * from "./database/index.ts";
+export * from "./memory/index.ts";
 export * from "./repositories/index.ts";
 export { isPassingFault, retrying } from "./retry.ts";
 export * from "./sessions/index.ts";
