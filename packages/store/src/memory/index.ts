@@ -1,0 +1,4 @@
+export * from "./files.ts";
+export * from "./operations.ts";
+export * from "./state.ts";
+export * from "./updates.ts";
