@@ -12,8 +12,9 @@ export const CONTROLS = {
 };
 
 export function controlsFor({ kind, state }: AgentView): Control[] {
-  // A subagent runs and stops with its parent.
-  if (kind === "subagent" || state === "done") return [];
+  // A subagent pauses and resumes with its parent.
+  if (kind === "subagent") return state === "working" || state === "waiting" ? ["stop"] : [];
+  if (state === "done") return [];
   if (state === "paused") return ["resume", "stop"];
   return state === "stopped" || state === "failed" ? ["resume"] : ["pause", "stop"];
 }

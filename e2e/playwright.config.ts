@@ -1,0 +1,18 @@
+import { defineConfig } from "@playwright/test";
+import { findChromium } from "./support/chromium.ts";
+
+export default defineConfig({
+  testDir: ".",
+  testMatch: "*.spec.ts",
+  outputDir: "../test-results",
+  workers: 1,
+  timeout: 240_000,
+  expect: { timeout: 45_000 },
+  reporter: "list",
+  use: {
+    viewport: { width: 1440, height: 900 },
+    actionTimeout: 45_000,
+    screenshot: "only-on-failure",
+    launchOptions: { executablePath: findChromium() },
+  },
+});
