@@ -1,0 +1,12 @@
+export { startDemo } from "./demo/index.ts";
+export { tryTool } from "./environment/trial.ts";
+export * from "./memory/index.ts";
+export { addRepository, listBranches } from "./repositories/add-repository.ts";
+export { currentWorkspace, repositoryWorkspace } from "./repositories/definitions.ts";
+export { sessionDiff, sessionPatch } from "./result/diff.ts";
+export { pushResult } from "./result/publish.ts";
+export { openRuntime, type Runtime, type RuntimeOptions, VERSION } from "./runtime.ts";
+export { type NewSession, startSession } from "./sessions/start-session.ts";
+export * from "./sessions/steering.ts";
+export { readSettings, type Settings } from "./settings.ts";
+export { finishPrivateWork, startWorker, type Worker, type WorkerOptions } from "./worker/worker.ts";
