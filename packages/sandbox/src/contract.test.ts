@@ -8,11 +8,13 @@ import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from 
 import {
   checkSandbox,
   createSandboxProvider,
+  type Sandbox,
   SandboxDiedError,
   SandboxFileError,
+  type SandboxProvider,
   shellQuote,
 } from "./index.ts";
-import { startTestSandbox } from "./testing/index.ts";
+import { startTestSandbox, type TestSandbox } from "./testing/index.ts";
 import { greeterCommand, listen } from "./testing/loopback.ts";
 import { processesNamed } from "./testing/processes.ts";
 import { StandInCluster } from "./testing/stand-in-cluster.ts";
@@ -52,10 +54,10 @@ const TARGETS = [
 
 for (const { name, prepare, skip, real, isolates = true } of TARGETS)
   describe.skipIf(skip)(name, () => {
-    let server;
-    let provider;
-    let shared;
-    let sandbox;
+    let server: StandInEngine | StandInCluster | undefined;
+    let provider: SandboxProvider;
+    let shared: TestSandbox;
+    let sandbox: Sandbox;
 
     beforeAll(async () => {
       vi.stubEnv("WORKER_SECRET", "worker-only");

@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { createHash, randomBytes } from "node:crypto";
-import { createServer } from "node:https";
+import { createServer, type Server } from "node:https";
 import { buffer } from "node:stream/consumers";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { startTestSandbox } from "../testing/index.ts";
@@ -8,9 +8,9 @@ import { listen } from "../testing/loopback.ts";
 
 const download = randomBytes(8_000_000);
 const digest = (data) => createHash("sha256").update(data).digest("hex");
-let site;
-let address;
-let certificate;
+let site: Server;
+let address: string;
+let certificate: string;
 
 beforeAll(async () => {
   const request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout - -subj /CN=test";

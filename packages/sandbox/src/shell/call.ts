@@ -85,7 +85,7 @@ export class Call {
   async kill(): Promise<void> {
     // Once the script has ended, its number may belong to another process.
     const group = this.exitCode === undefined ? `kill -9 ${this.#pid} -${this.#pid}; ` : "";
-    await this.shell.request(`${group}rbs_kill_tagged ${this.id}.`);
+    await this.shell.request(`${group}rbs_kill_tagged ${this.id}_`);
   }
 
   #record(kind: string, value: string): void {

@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startTestSandbox } from "../testing/index.ts";
+import { startTestSandbox, type TestSandbox } from "../testing/index.ts";
 
 const MEGABYTE = 1024 * 1024;
-let started;
-let sandbox;
+let started: TestSandbox;
+let sandbox: TestSandbox["sandbox"];
 
 beforeAll(async () => {
   started = await startTestSandbox();

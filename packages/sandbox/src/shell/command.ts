@@ -38,7 +38,7 @@ export class Command {
     const kill = async (): Promise<void> => {
       this.#interrupt("aborted");
       await finished;
-      await this.#call.shell.request(`rbs_kill_tagged ${this.#call.id}.`);
+      await this.#call.shell.request(`rbs_kill_tagged ${this.#call.id}_`);
     };
     return { outputPath: this.#stdout.path, finished, kill };
   }
@@ -121,7 +121,7 @@ export class Command {
     if (lengths.every((length) => length < this.#stdout.fileCap)) return;
     // The tail of a stream that outgrew its file is only written when the stream closes.
     if (await call.until(closed, 2000)) return;
-    await call.shell.request(`rbs_kill_tagged ${call.id}+tee.`);
+    await call.shell.request(`rbs_kill_tagged ${call.id}tee_`);
     await call.until(closed, 2000);
   }
 

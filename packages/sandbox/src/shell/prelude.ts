@@ -7,7 +7,7 @@ export const FIRST_STAGE_BYTES = 16 * 65536;
 export const KILL_TAGGED: string = `
 rbs_tagged() {
   if [ -d /proc/self ]; then
-    for rbs_path in $(grep -slF "$rbs_tag=$1" /proc/[0-9]*/environ); do
+    for rbs_path in $(grep -sl "$rbs_tag=$1" /proc/[0-9]*/environ); do
       rbs_path=\${rbs_path#/proc/}
       echo \${rbs_path%/*}
     done
@@ -51,7 +51,7 @@ rbs_missing() {
 
 # Becomes call $1's script, in a session of its own. rbs_enter sets its folder and variables.
 rbs_become() {
-  export "$rbs_tag=$1."
+  export "$rbs_tag=$1_"
   set -- "$rbs_shell" "$rbs_dir/$1.sh"
   if [ -n "$rbs_setsid" ]; then set -- "$rbs_setsid" "$@"
   else set -- "$rbs_perl" -MPOSIX -e 'setsid; $SIG{INT} = $SIG{QUIT} = "DEFAULT"; exec @ARGV' "$@"
@@ -68,28 +68,25 @@ rbs_supervise() {
   echo "$1 exit $?" >&4
 }
 
-# Reads dd's report, which may begin with a warning, and adds to rbs_bytes.
-rbs_count() {
-  while read -r rbs_number rbs_words; do
-    case $rbs_words in
-      "records in") rbs_reads=$(($rbs_number)) ;;
-      byte*) rbs_bytes=$((rbs_bytes + rbs_number)) ;;
-    esac
-  done <"$rbs_file.count"
-}
-
 # Call $1's stream $2 goes to a file capped at $3 bytes, and its last $4 bytes to another.
 # One dd is enough for most commands; tee, which outlives a full file, takes over from it.
 rbs_collect() {
-  rbs_file=$rbs_dir/$1.$2 rbs_reads=16 rbs_bytes=0
+  rbs_file=$rbs_dir/$1.$2 rbs_reads=16 rbs_first= rbs_rest=0
   LC_ALL=C dd bs=65536 count=16 >"$rbs_file" 2>"$rbs_file.count"
-  rbs_count
-  if [ $rbs_reads -ge 16 ]; then
-    (trap '' XFSZ; ulimit -f $(($3 / 512)); export "$rbs_tag=$1+tee."; exec tee -a "$rbs_file") |
-      LC_ALL=C dd bs=65536 2>"$rbs_file.count" | tail -c $4 >"$rbs_file.tail"
-    rbs_count
-  fi
-  echo "$1 $2 $rbs_bytes" >&4
+  # The report may begin with a warning, and some builds of BusyBox leave out the bytes.
+  while read -r rbs_number rbs_words; do
+    case $rbs_words in
+      "records in") rbs_reads=$(($rbs_number)) ;;
+      byte*) rbs_first=$rbs_number ;;
+    esac
+  done <"$rbs_file.count"
+  [ -n "$rbs_first" ] || rbs_first=$(wc -c <"$rbs_file")
+  [ $rbs_reads -lt 16 ] || rbs_rest=$(rbs_collect_rest "$@" 6>&1 | wc -c)
+  echo "$1 $2 $(($rbs_first + $rbs_rest))" >&4
+}
+rbs_collect_rest() {
+  (trap '' XFSZ; ulimit -f $(($3 / 512)); export "$rbs_tag=$1tee_"; exec tee -a "$rbs_file" /dev/fd/6) |
+    tail -c $4 >"$rbs_file.tail"
 }
 
 # Arguments: call, stdin, cap, tail.

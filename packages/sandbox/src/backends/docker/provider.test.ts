@@ -14,7 +14,7 @@ import { chooseApiVersion, connectEngine } from "./engine.ts";
 import { enginePath, mountsOfContainer } from "./folders.ts";
 
 const GIGABYTE = 1024 ** 3;
-let engine;
+let engine: StandInEngine;
 
 beforeEach(async () => {
   engine = await StandInEngine.start();

@@ -13,7 +13,7 @@ const service = {
   healthCheck: "curl -s localhost:8080",
 };
 const registryLogins = [{ registry: "registry.test", username: "u", password: "hush" }];
-let cluster;
+let cluster: StandInCluster;
 
 beforeEach(async () => {
   cluster = await StandInCluster.start();

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { CoreV1Api, loadYaml, RbacAuthorizationV1Api } from "@kubernetes/client-node";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
-import { createSandboxProvider } from "../../index.ts";
-import { startRealApiServer } from "../../testing/real-api-server.ts";
+import { createSandboxProvider, type ProviderOptions } from "../../index.ts";
+import { type RealApiServer, startRealApiServer } from "../../testing/real-api-server.ts";
 import { findProgram } from "../local-shell.ts";
 import { Cluster } from "./cluster.ts";
 import { joiningContainer, podMounts, sandboxPod } from "./pod.ts";
@@ -22,10 +22,10 @@ const spec = {
 describe.skipIf(!installed)(
   `a real API server${installed ? "" : " (skipped: kube-apiserver and etcd are not on PATH)"}`,
   () => {
-    let server;
-    let admin;
-    let options;
-    let refusalWithoutRole;
+    let server: RealApiServer;
+    let admin: CoreV1Api;
+    let options: ProviderOptions;
+    let refusalWithoutRole: Error;
 
     beforeAll(async () => {
       server = await startRealApiServer();
