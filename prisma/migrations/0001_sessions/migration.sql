@@ -152,6 +152,7 @@ CREATE TABLE "workers" (
     "problem" TEXT,
     "capacity" INTEGER NOT NULL,
     "shared" BOOLEAN NOT NULL,
+    "job_pool" TEXT,
     "started_at" TIMESTAMPTZ(3) NOT NULL DEFAULT CURRENT_TIMESTAMP,
     "seen_at" TIMESTAMPTZ(3) NOT NULL,
     "expires_at" TIMESTAMPTZ(3) NOT NULL,

@@ -37,6 +37,10 @@ export class Conversation {
   tokens = 0;
   maxTokens = 0;
   hash = "";
+  /** The call that has just failed, and how many times in a row. */
+  failing = { call: "", times: 0 };
+  /** The agent was stopped after its last reply, whose open calls must then not run. */
+  stopped = false;
 
   private calls: ToolCall[] = [];
   private results = new Map<string, ContentBlock>();
@@ -100,6 +104,11 @@ export class Conversation {
         break;
       case "tool.finished":
         this.applyResult(event);
+        this.countFailure(event);
+        break;
+      case "agent.state":
+        if (event.state === "stopped") this.stopped = true;
+        if (event.state === "paused") this.failing = { call: "", times: 0 };
         break;
       case "turn.ended":
         this.owed = { kind: "nothing" };
@@ -126,6 +135,7 @@ export class Conversation {
     }
     this.discarded = [];
     this.unanswered = [];
+    this.stopped = false;
     this.push({ role: "assistant", content });
     // A gateway may report no usage, and the estimate must then stand.
     const reported = usage.input + usage.cacheRead + usage.cacheWrite;
@@ -142,6 +152,12 @@ export class Conversation {
     const result = { type: "tool_result", tool_use_id: callId, content, ...(isError && { is_error: true }) };
     this.results.set(callId, result);
     this.tokens += estimateTokens(result);
+  }
+
+  private countFailure({ callId, name, isError, stillRunning }: BodyOf<"tool.finished">): void {
+    const failed = isError && !stillRunning;
+    const call = failed ? `${name} ${JSON.stringify(this.calls.find(({ id }) => id === callId)?.input)}` : "";
+    this.failing = { call, times: failed ? (call === this.failing.call ? this.failing.times + 1 : 1) : 0 };
   }
 
   private imageBlock({ id, mediaType }: ImageRef): ContentBlock {

@@ -1,3 +1,4 @@
+import { StringDecoder } from "node:string_decoder";
 import type { ToolDefinition } from "../model/types.ts";
 import { finishResult } from "./define-tool.ts";
 import { cleanSchema } from "./json-schema.ts";
@@ -7,7 +8,7 @@ import type { SandboxContext, Tool, ToolEffect } from "./types.ts";
 export interface WorkspaceToolLike extends ToolDefinition {
   run(
     input: unknown,
-    context: Omit<SandboxContext, "commands">,
+    context: Pick<SandboxContext, "sandbox" | "signal"> & { onOutput(chunk: Buffer): void },
   ): Promise<{ ok: boolean; output: string; data?: unknown }>;
 }
 
@@ -36,7 +37,9 @@ export function fromWorkspaceTool(
     inputSchema: cleanSchema(tool.inputSchema),
     effect,
     async run(input, context) {
-      const { sandbox, signal, onOutput } = context;
+      const { sandbox, signal } = context;
+      const decoder = new StringDecoder();
+      const onOutput = (chunk: Buffer): void => context.onOutput(decoder.write(chunk));
       const { ok, output, data } = await tool.run(input, { sandbox, signal, onOutput });
       signal.throwIfAborted();
       return finishResult({ output: await cutAndKeep(output, context), data, ...(!ok && { isError: true }) });

@@ -27,8 +27,8 @@ export const teamEvents = [
     cause: z.enum(["person", "session", "lead", "budget", "loop"]).optional(),
     by: Person.optional(),
   }),
-  /** The agent's final text for this turn has been passed on. */
-  z.object({ type: z.literal("turn.ended"), text: z.string() }),
+  /** The agent's final text has been passed on, unless a hook sent it back to work. */
+  z.object({ type: z.literal("turn.ended"), text: z.string(), sentBack: z.boolean().optional() }),
   /** `agentId` is the recipient, and `seq` is the message's id. */
   z.object({
     type: z.literal("message.sent"),

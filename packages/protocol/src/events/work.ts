@@ -24,6 +24,8 @@ export const workEvents = [
     parent: z.string(),
     kind: z.enum(["step", "merge", "catch_up", "update_base"]),
     callIds: z.array(z.string()),
+    /** The teammate that a `merge` took in, or the real commit that an `update_base` did. */
+    source: z.string().optional(),
     files: z.array(FileChange),
     /** Unified diff against `parent`, cut at a limit. */
     patch: z.string(),

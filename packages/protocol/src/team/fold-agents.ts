@@ -6,6 +6,7 @@ import type { AgentView } from "./views.ts";
 
 const TALK_TOOLS = new Set(["send_message", "list_teammates", "board_list"]);
 const LAST_WORDS_LENGTH = 200;
+const MAX_TOUCHED = 200;
 
 export function foldAgents(agents: AgentView[], event: SessionEvent): AgentView[] {
   const update = (id: string | null, change: (agent: AgentView) => Partial<AgentView>): AgentView[] =>
@@ -40,7 +41,7 @@ export function foldAgents(agents: AgentView[], event: SessionEvent): AgentView[
     case "tool.finished":
       return update(event.agentId, () => ({ tool: null }));
     case "checkpoint":
-      return update(event.chain, () => ({ head: event.commit }));
+      return update(event.chain, (agent) => ({ head: event.commit, touched: touchedAfter(agent, event) }));
     case "merge.started":
       return update(event.teammate, () => ({ merge: "merging" }));
     case "merge.finished": {
@@ -48,6 +49,7 @@ export function foldAgents(agents: AgentView[], event: SessionEvent): AgentView[
       return update(event.teammate, (agent) => ({
         merge: event.outcome,
         mergedHead: landed ? event.checkpoint : agent.mergedHead,
+        touched: landed && agent.head === event.checkpoint ? [] : agent.touched,
         overlaps: landed ? [] : agent.overlaps,
       }));
     }
@@ -97,9 +99,16 @@ function newAgent(event: EventOf<"agent.spawned">): AgentView {
     head,
     mergedHead: head,
     merge: null,
+    touched: [],
     overlaps: [],
     chores: [],
   };
+}
+
+function touchedAfter({ kind, touched }: AgentView, checkpoint: EventOf<"checkpoint">): string[] | null {
+  if (kind !== "teammate" || checkpoint.kind !== "step" || touched === null) return touched;
+  const paths = new Set([...touched, ...checkpoint.files.map(({ path }) => path)]);
+  return paths.size > MAX_TOUCHED ? null : [...paths];
 }
 
 function foldMessage(agents: AgentView[], event: EventOf<"message.sent">): AgentView[] {

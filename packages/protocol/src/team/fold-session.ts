@@ -36,12 +36,21 @@ export function foldSession(session: SessionView, event: SessionEvent): SessionV
       const { baseRef, baseCommit, startCommit, firstCommit, sourcesHash, allowedTools } = event;
       return {
         ...session,
-        start: { baseRef, baseCommit, startCommit, firstCommit, sourcesHash, allowedTools },
+        start: {
+          baseRef,
+          baseCommit,
+          startCommit,
+          chainBase: startCommit,
+          firstCommit,
+          sourcesHash,
+          allowedTools,
+        },
       };
     }
     case "session.rebased": {
       const { baseCommit, firstCommit } = event;
-      return { ...session, start: session.start && { ...session.start, baseCommit, firstCommit } };
+      const moved = { baseCommit, firstCommit, chainBase: firstCommit };
+      return { ...session, start: session.start && { ...session.start, ...moved } };
     }
     case "session.forked": {
       // A fork writes to a branch of its own, and answers to nobody's pull request.

@@ -42,6 +42,8 @@ export const SessionView = z.object({
       baseRef: z.string(),
       baseCommit: z.string(),
       startCommit: z.string(),
+      /** The commit of the chain that has the present base's tree. */
+      chainBase: z.string(),
       firstCommit: z.string(),
       sourcesHash: z.string(),
       allowedTools: z.array(z.string()).nullable(),
@@ -108,6 +110,8 @@ export const AgentView = z.object({
   /** A teammate has unmerged work while this differs from `head`. */
   mergedHead: z.string().nullable(),
   merge: z.enum(["merging", ...MergeOutcome.options]).nullable(),
+  /** The paths that a teammate has changed since its last merge. Null once there are too many to list. */
+  touched: z.array(z.string()).nullable(),
   /** `other:path` for each overlap that it has been told of. */
   overlaps: z.array(z.string()),
   chores: z.array(z.object({ seq: z.number(), chore: Chore })),

@@ -100,7 +100,9 @@ async function writeLog(tx: SessionTx, appendId: string): Promise<boolean> {
 function agentSignals(tx: SessionTx, agents: AgentView[]): AgentSignal[] {
   const stateBefore = new Map(tx.before.agents.map(({ id, state }) => [id, state]));
   return agents
-    .filter(({ id, kind, state }) => kind !== "subagent" && state !== stateBefore.get(id))
+    .filter(
+      ({ id, kind, state }) => (kind !== "subagent" || state === "stopped") && state !== stateBefore.get(id),
+    )
     .map(({ id, state }) => ({ sessionId: tx.id, agentId: id, state, seq: tx.nextSeq - 1 }));
 }
 

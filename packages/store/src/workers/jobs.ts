@@ -27,8 +27,3 @@ export async function addJob(
     [task, JSON.stringify(payload), options.runAt ?? null, options.key ?? null, options.maxAttempts ?? null],
   );
 }
-
-/** Jobs that a dead worker had started would otherwise stay locked for four hours. */
-export async function unlockJobs(sql: Queryable, poolIds: string[]): Promise<void> {
-  await sql.query("SELECT graphile_worker.force_unlock_workers($1)", [poolIds]);
-}

@@ -35,6 +35,7 @@ export async function claimAgent(db: Database, workerId: string): Promise<Lease 
          LEFT JOIN held h ON h.session_id = a.session_id
        WHERE a.ready_since IS NOT NULL AND a.worker_id IS NULL
          AND (s.reserved_for = $1 OR (s.reserved_for IS NULL AND w.shared))
+         AND (NOT w.shared OR w.problem IS NULL OR NOT EXISTS (SELECT FROM workers WHERE shared AND problem IS NULL))
          AND (NOT w.shared OR coalesce(h.here, 0) < greatest(1, floor(w.capacity * 0.8)))
        ORDER BY coalesce(h.everywhere, 0), a.ready_since
        LIMIT 1 FOR NO KEY UPDATE OF a SKIP LOCKED
@@ -57,20 +58,24 @@ export async function releaseLease(db: Database, lease: Lease): Promise<void> {
   );
 }
 
+const IS_ABANDONED =
+  "s.reserved_for IS NOT NULL AND NOT EXISTS (SELECT FROM workers w WHERE w.id = s.reserved_for)";
+
 /** Lets only one worker run a session from now on, or any when `workerId` is null. */
 export async function reserveSession(
   sql: Queryable,
   sessionId: string,
   workerId: string | null,
-): Promise<void> {
-  await sql.query("UPDATE sessions SET reserved_for = $2 WHERE id = $1", [sessionId, workerId]);
+  { onlyIfAbandoned = false } = {},
+): Promise<boolean> {
+  const { rowCount } = await sql.query(
+    `UPDATE sessions s SET reserved_for = $2 WHERE id = $1 AND (NOT $3 OR (${IS_ABANDONED}))`,
+    [sessionId, workerId, onlyIfAbandoned],
+  );
+  return rowCount === 1;
 }
 
 /** Sessions reserved for a worker that is gone. */
-export async function abandonedSessions(db: Database): Promise<{ id: string; status: string }[]> {
-  return rowsOf(
-    db,
-    `SELECT id, status FROM sessions s
-     WHERE reserved_for IS NOT NULL AND NOT EXISTS (SELECT FROM workers w WHERE w.id = s.reserved_for)`,
-  );
+export function abandonedSessions(db: Database): Promise<{ id: string }[]> {
+  return rowsOf(db, `SELECT id FROM sessions s WHERE ${IS_ABANDONED}`);
 }

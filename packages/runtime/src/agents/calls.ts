@@ -1,0 +1,139 @@
+import { cleanText, type ToolResult, truncate } from "@rbs/agent";
+import { type EventBody, Refusal, type ToolCall } from "@rbs/protocol";
+import type { CallContext, RuntimeTool } from "../feature.ts";
+import { refOf, storable } from "../sessions/images.ts";
+import { isReadOnlyTask } from "../tools/task.ts";
+import type { AgentRun } from "./agent-run.ts";
+import { allFeatures } from "./all-features.ts";
+import { summaryOf } from "./call-summary.ts";
+import { stageCheckpoint } from "./checkpoints.ts";
+import { Stopped, Suspended } from "./interruptions.ts";
+
+const INTERRUPTED =
+  "This call was interrupted, because its worker or its sandbox died. Its changes to files were undone, and its " +
+  "effects outside the sandbox are unknown. Files that git ignores and background commands are gone. " +
+  "Check what you need to, then call it again if it is still wanted.";
+const NOT_RUN = "Not run: the agent was stopped first.";
+const CUT_SHORT = "The agent was stopped while this call ran.";
+
+/** Runs calls in order. Only read-only subagents that were called together run at once. */
+export async function runCalls(agent: AgentRun, calls: ToolCall[]): Promise<"answered" | "waiting"> {
+  if (agent.conversation.stopped) {
+    answerAfterStop(agent);
+    return "answered";
+  }
+  const together = (call: ToolCall): boolean => isReadOnlyTask(agent.member.workspace, call);
+  for (let rest = calls; rest.length > 0; ) {
+    const end = rest.findIndex((call) => !together(call));
+    const size = end === -1 ? rest.length : Math.max(1, end);
+    const outcomes = await Promise.allSettled(rest.slice(0, size).map((call) => runCall(agent, call)));
+    const faults = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : []));
+    for (const fault of faults) if (!(fault instanceof Suspended)) throw fault;
+    if (faults.length > 0) return "waiting";
+    rest = rest.slice(size);
+  }
+  return "answered";
+}
+
+export function answerAfterStop(agent: AgentRun): void {
+  const due = agent.conversation.due();
+  for (const call of due.kind === "tools" ? due.calls : [])
+    refuse(agent, call, agent.conversation.hasStarted(call.id) ? CUT_SHORT : NOT_RUN);
+}
+
+async function runCall(agent: AgentRun, call: ToolCall): Promise<void> {
+  agent.signal.throwIfAborted();
+  const tool = await agent.tool(call.name);
+  if (!tool) {
+    const given = agent.conversation.tools.map(({ name }) => name).join(", ");
+    return refuse(
+      agent,
+      call,
+      `Not run: you were not given a tool named "${call.name}". Your tools: ${given}.`,
+    );
+  }
+  const usesSandbox = tool.effect !== "other";
+  const resumed = agent.conversation.hasStarted(call.id);
+  if (resumed && usesSandbox) return refuse(agent, call, INTERRUPTED);
+  if (!resumed) {
+    for (const feature of allFeatures()) {
+      const refusal = await feature.beforeCall?.(agent, call, tool);
+      if (refusal) return refuse(agent, call, refusal.output);
+    }
+    if (usesSandbox) await agent.workplace();
+    agent.stage(started(call));
+    await agent.member.journal.commit();
+  }
+  await execute(agent, call, tool, resumed);
+  agent.member.callsDone++;
+}
+
+async function execute(agent: AgentRun, call: ToolCall, tool: RuntimeTool, resumed: boolean): Promise<void> {
+  const { journal, masker } = agent.member;
+  const start = performance.now();
+  const workplace = tool.effect === "other" ? undefined : await agent.workplace();
+  let committed = false;
+  const finish: CallContext["finish"] = (work) =>
+    journal
+      .transact(async (tx) => {
+        const result = { output: masker.mask(cleanText(truncate(await work(tx)))) };
+        tx.append({ ...finished(call, result, start), agentId: agent.id });
+        return result;
+      })
+      .then((result) => {
+        committed = true;
+        return result;
+      });
+
+  let result: ToolResult;
+  try {
+    result = await tool.run(call.input, { agent, callId: call.id, resumed, finish });
+    if (committed) return;
+    for (const feature of allFeatures())
+      result = (await feature.afterCall?.(agent, call, result, tool)) ?? result;
+  } catch (error) {
+    if (committed) throw error;
+    if (error instanceof Refusal) result = { output: error.message, isError: true };
+    else if (agent.signal.reason instanceof Stopped && workplace)
+      result = { output: CUT_SHORT, isError: true };
+    else throw error;
+  } finally {
+    agent.live.end();
+  }
+  // Only a stop lets a call that was cut short count. Otherwise the next holder reports it as interrupted.
+  if (!(agent.signal.reason instanceof Stopped)) agent.signal.throwIfAborted();
+
+  const images = result.images?.map(storable);
+  for (const image of images ?? []) journal.stageImage(image);
+  agent.stage({ ...finished(call, result, start), images: images?.map(refOf) });
+  if (!workplace || tool.effect === "read") return;
+  const knowsPaths = tool.effect === "edit" && !agent.signal.aborted;
+  stageCheckpoint(agent, workplace, call, knowsPaths ? (result.changedPaths ?? []) : "all");
+}
+
+function refuse(agent: AgentRun, call: ToolCall, output: string): void {
+  if (!agent.conversation.hasStarted(call.id)) agent.stage(started(call));
+  agent.stage(finished(call, { output, isError: true }, performance.now()));
+}
+
+function started(call: ToolCall): EventBody {
+  return { type: "tool.started", callId: call.id, name: call.name, summary: summaryOf(call) };
+}
+
+function finished(
+  call: ToolCall,
+  result: ToolResult,
+  start: number,
+): Extract<EventBody, { type: "tool.finished" }> {
+  return {
+    type: "tool.finished",
+    callId: call.id,
+    name: call.name,
+    summary: summaryOf(call),
+    output: cleanText(result.output),
+    isError: result.isError ?? false,
+    exitCode: result.exitCode,
+    stillRunning: result.stillRunning,
+    durationMs: Math.round(performance.now() - start),
+  };
+}

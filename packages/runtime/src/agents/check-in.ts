@@ -1,0 +1,61 @@
+import type { Inbox } from "@rbs/agent";
+import { findAgent } from "@rbs/protocol";
+import { readUnread } from "@rbs/store";
+import { doChores } from "../merges/chores.ts";
+import { spendingStop } from "../team/budget.ts";
+import { pauseItself } from "../team/controls.ts";
+import type { AgentRun } from "./agent-run.ts";
+import { allFeatures } from "./all-features.ts";
+import { inboxOf } from "./inbox.ts";
+
+const MAX_SAME_FAILURES = 5;
+const MAX_TALK_STEPS = 12;
+
+/** Between two steps: learns what has changed in the team, and decides whether the agent may go on. */
+export async function checkIn(agent: AgentRun): Promise<Inbox | null> {
+  const { runtime, member, conversation } = agent;
+  const isMember = agent.id === member.id;
+  await member.refresh([agent.id]);
+  while (isMember && member.mayGoOn && member.view.chores.length > 0) {
+    await doChores(agent);
+    await member.refresh();
+  }
+  // Another subagent's refresh may replace the member's picture at any wait.
+  const { team, lastSeq } = isMember ? member.session : await member.refresh([agent.id]);
+  const view = findAgent(team, agent.id);
+  if (!member.mayGoOn || !view || view.state === "stopped") return null;
+  if (view.unread === 0 && conversation.due().kind === "nothing") return inboxOf([], false);
+
+  const overBudget = await spendingStop(runtime.db, team.session, member.repository);
+  const looping = loopOf(agent, view.talkSteps);
+  const reason = overBudget ?? looping;
+  if (reason) {
+    await member.journal.transact((tx) => pauseItself(tx, member.id, overBudget ? "budget" : "loop", reason));
+    conversation.failing.times = 0;
+    return null;
+  }
+
+  // A later message may have come with a chore that must be done before it is read.
+  const unread = view.unread === 0 ? [] : await readUnread(runtime.db, agent.sessionId, agent.id);
+  const inbox = inboxOf(
+    unread.filter(({ seq }) => seq <= lastSeq),
+    conversation.messages.length === 0,
+  );
+  await agent.prepareForRequest();
+  await member.journal.loadImages(inbox.images);
+  for (const feature of allFeatures()) {
+    const text = await feature.beforeRequest?.(agent);
+    if (text) inbox.text.push(member.masker.mask(text));
+  }
+  return inbox;
+}
+
+function loopOf({ id, member, conversation }: AgentRun, talkSteps: number): string | null {
+  const who = id === member.id ? "It" : `Its subagent ${id}`;
+  const { call, times } = conversation.failing;
+  if (times >= MAX_SAME_FAILURES)
+    return `${who} made the same failing call ${times} times in a row: ${call.slice(0, 200)}`;
+  if (talkSteps >= MAX_TALK_STEPS)
+    return `${who} traded messages for ${talkSteps} steps with no work between them.`;
+  return null;
+}

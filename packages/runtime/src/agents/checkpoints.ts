@@ -1,0 +1,103 @@
+import { cleanText } from "@rbs/agent";
+import { type Checkpoint, CheckpointTooLargeError, GitError } from "@rbs/git";
+import type { ToolCall } from "@rbs/protocol";
+import type { SessionTx } from "@rbs/store";
+import type { Workplace } from "../environment/workplace.ts";
+import { warnOfOverlaps } from "../merges/overlaps.ts";
+import { fileChangeOf } from "../result/diff.ts";
+import { tell } from "../team/mailbox.ts";
+import type { AgentRun } from "./agent-run.ts";
+import { allFeatures } from "./all-features.ts";
+import type { Write } from "./journal.ts";
+
+const LISTED_FILES = 1000;
+const FULL_DISK = /No space left|ENOSPC|quota exceeded/i;
+
+interface Saved {
+  checkpoint: Checkpoint | null;
+  problem?: string;
+}
+
+/** Starts saving the files. The next commit holds the checkpoint together with the call's result. */
+export function stageCheckpoint(
+  agent: AgentRun,
+  workplace: Workplace,
+  call: ToolCall | null,
+  paths: string[] | "all",
+): void {
+  if (workplace.readOnly) return;
+  const write = checkpointWrite(agent, workplace, call, paths);
+  agent.member.journal.stageWrite(write);
+}
+
+async function checkpointWrite(
+  agent: AgentRun,
+  workplace: Workplace,
+  call: ToolCall | null,
+  paths: string[] | "all",
+): Promise<Write> {
+  const { member } = agent;
+  const message = `${agent.id}: ${call ? `${call.name} ${call.id}` : "end of turn"}`;
+  const { checkpoint, problem } = await save(workplace, paths, message);
+  const extras: ((tx: SessionTx) => void | Promise<void>)[] = [];
+  for (const feature of allFeatures()) {
+    const extra = checkpoint && (await feature.onCheckpoint?.(agent, checkpoint));
+    if (extra) extras.push(extra);
+  }
+  if (checkpoint && !member.isLead)
+    member.inBackground(member.journal.commit().then(() => warnOfOverlaps(member)));
+  return {
+    wholeTeam: problem !== undefined || extras.length > 0,
+    async apply(tx) {
+      if (checkpoint) {
+        tx.addPack(checkpoint);
+        tx.append({
+          type: "checkpoint",
+          agentId: agent.id,
+          chain: member.id,
+          commit: checkpoint.commit,
+          parent: checkpoint.parent,
+          kind: "step",
+          callIds: call ? [call.id] : [],
+          files: checkpoint.files.slice(0, LISTED_FILES).map(fileChangeOf),
+          patch: member.masker.mask(cleanText(checkpoint.patch)),
+        });
+      }
+      if (problem) {
+        tx.append({ type: "checkpoint.failed", agentId: agent.id, message: problem });
+        tell(tx, agent.id, problem);
+      }
+      for (const extra of extras) await extra(tx);
+    },
+  };
+}
+
+async function save(
+  { checkout, clone }: Workplace,
+  wanted: string[] | "all",
+  message: string,
+): Promise<Saved> {
+  const paths = clone.unsaved ? "all" : wanted;
+  clone.unsaved = false;
+  clone.ranCommands ||= wanted === "all";
+  const saved: Saved = { checkpoint: null };
+  try {
+    saved.checkpoint = await checkout.checkpoint({ paths, message }).catch((error: unknown) => {
+      if (!(error instanceof CheckpointTooLargeError)) throw error;
+      saved.problem = error.message;
+      return checkout.checkpoint({ paths, message, leaveOut: error.files.map(({ path }) => path) });
+    });
+  } catch (error) {
+    // A full disk is the worker's fault, and is handled like its death.
+    const isAgentsDoing =
+      error instanceof CheckpointTooLargeError ||
+      (error instanceof GitError && !FULL_DISK.test(error.message));
+    if (!isAgentsDoing) throw error;
+    clone.unsaved = true;
+    saved.problem = `Your latest changes are not saved yet. ${error.message}`;
+  }
+  // The same files stay too large until the agent deals with them, and one telling is enough.
+  const isNews = saved.problem !== undefined && !clone.problemsTold.has(saved.problem);
+  if (saved.problem) clone.problemsTold.add(saved.problem);
+  return isNews ? { ...saved, problem: cleanText(saved.problem ?? "") } : { checkpoint: saved.checkpoint };
+}

@@ -1,0 +1,84 @@
+import type { AgentFailure } from "@rbs/agent";
+import { LEAD, type Team, teammates } from "@rbs/protocol";
+import { getSession } from "@rbs/store";
+import { checkOwnResult } from "../merges/check.ts";
+import { doChores } from "../merges/chores.ts";
+import { publishResult } from "../result/publish.ts";
+import { tell } from "../team/mailbox.ts";
+import { isActive, requireAgent } from "../team/states.ts";
+import { endAgent, endTurn, rest } from "../team/turns.ts";
+import type { AgentRun } from "./agent-run.ts";
+import { allFeatures } from "./all-features.ts";
+import { answerAfterStop } from "./calls.ts";
+import { stageCheckpoint } from "./checkpoints.ts";
+
+/** Runs a lead or a teammate until it sleeps, waits or is held. */
+export async function takeTurn(agent: AgentRun): Promise<void> {
+  const { member } = agent;
+  await member.refresh();
+  if (!member.mayGoOn) return;
+  await doChores(agent);
+  const outcome = await agent.run();
+  if (outcome.kind === "finished" && (await isSentBack(agent))) return;
+  if (outcome.kind === "waiting" || outcome.kind === "held") return member.journal.commit();
+
+  await saveLateChanges(agent);
+  const text = outcome.kind === "finished" ? outcome.text : undefined;
+  if (member.isLead) await publishLeadTurn(agent, text);
+  await member.journal.transact((tx) =>
+    text === undefined ? rest(tx, agent.id) : endTurn(tx, agent.id, text),
+  );
+}
+
+/** A feature may refuse to let the agent finish yet. Its reason then takes the mailbox's road. */
+export async function isSentBack(agent: AgentRun): Promise<boolean> {
+  for (const feature of allFeatures()) {
+    const reason = await feature.beforeFinish?.(agent);
+    if (reason === undefined) continue;
+    await saveLateChanges(agent);
+    await agent.member.journal.transact((tx) => {
+      tx.append({ type: "turn.ended", agentId: agent.id, text: "", sentBack: true });
+      tell(tx, agent.id, agent.member.masker.mask(reason));
+    });
+    return true;
+  }
+  return false;
+}
+
+/** A background command may have written files since the last call. */
+export async function saveLateChanges(agent: AgentRun): Promise<void> {
+  const workplace = await agent.workplaceIfOpen();
+  if (workplace && (workplace.clone.ranCommands || workplace.clone.unsaved)) {
+    stageCheckpoint(agent, workplace, null, "all");
+    workplace.clone.ranCommands = workplace.commands.running > 0;
+  }
+  await agent.member.journal.commit();
+  await agent.member.backgroundDone();
+}
+
+function isTeamIdle(team: Team): boolean {
+  return !teammates(team).some(isActive);
+}
+
+/** The branch is ready before the session can be called done. */
+async function publishLeadTurn(agent: AgentRun, text: string | undefined): Promise<void> {
+  const { runtime, sessionId, member } = agent;
+  const { team } = await getSession(runtime.db, sessionId);
+  const final = isTeamIdle(team) && member.view.unread === 0;
+  if (final) await checkOwnResult(agent, team.session);
+  await publishResult(runtime, sessionId, { text, final: isTeamIdle(team) });
+}
+
+/** Keeps what a stopped or failed member has done: results for its open calls, and its files on a branch. */
+export async function windDown(agent: AgentRun, failure?: AgentFailure): Promise<void> {
+  const { runtime, sessionId, member } = agent;
+  if (!failure) answerAfterStop(agent);
+  await member.journal.commit();
+  await member.backgroundDone();
+  const { team } = await getSession(runtime.db, sessionId);
+  const lead = requireAgent(team, LEAD);
+  if (member.isLead || !isActive(lead)) await publishResult(runtime, sessionId, { final: isTeamIdle(team) });
+  if (!failure) return;
+  const detail = member.masker.mask(failure.message);
+  await member.journal.transact((tx) => endAgent(tx, agent.id, { state: "failed", detail }));
+}

@@ -1,0 +1,55 @@
+import type { SessionRepository } from "@rbs/git";
+import type { EventBody, Repository, SessionOptions, SessionSummary } from "@rbs/protocol";
+import { createSandboxProvider, type SandboxProvider } from "@rbs/sandbox";
+import type { Runtime } from "../runtime.ts";
+import { sessionGit, startOf } from "../sessions/session-git.ts";
+
+/** Whom a sandbox is for, where its files come from, and where its news goes. */
+export interface Site {
+  runtime: Runtime;
+  repository: Repository;
+  options: SessionOptions;
+  /** The role whose secrets it gets: `lead`, a teammate's, or null for none. */
+  role: string | null;
+  /** The real commit and the branch name that the clone's own git shows. */
+  base: string;
+  branch: string;
+  source(): Promise<{ git: SessionRepository; objectsFolder: string }>;
+  signal: AbortSignal;
+  log(event: EventBody): void;
+  onProgress(text: string): void;
+}
+
+export function sessionSite(
+  runtime: Runtime,
+  session: SessionSummary,
+  repository: Repository,
+  { agentId, role }: { agentId: string; role: string | null },
+): Omit<Site, "signal" | "log" | "onProgress"> {
+  return {
+    runtime,
+    repository,
+    options: session.options,
+    role,
+    base: startOf(session).baseCommit,
+    branch: agentId === "lead" ? `rbs/${session.id}` : `rbs/${session.id}-${agentId}`,
+    async source() {
+      const { git, mirror } = await sessionGit(runtime, session.id);
+      return { git, objectsFolder: mirror.objectsFolder };
+    },
+  };
+}
+
+/** Only the scripted demo, whose commands are our own, may run without isolation unasked. */
+export async function providerFor(runtime: Runtime, { demo }: SessionOptions): Promise<SandboxProvider> {
+  try {
+    return await runtime.sandboxes();
+  } catch (error) {
+    if (!demo) throw error;
+    return createSandboxProvider({
+      choice: "host",
+      installationId: runtime.installationId,
+      workerId: runtime.id,
+    });
+  }
+}

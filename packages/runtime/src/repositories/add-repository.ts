@@ -1,0 +1,32 @@
+import { inspectRemote } from "@rbs/git";
+import type { AddRepository, Repository } from "@rbs/protocol";
+import { getRepository, saveRepository } from "@rbs/store";
+import { newId } from "../ids.ts";
+import type { Runtime } from "../runtime.ts";
+import { credentialsFor } from "./credentials.ts";
+import { mirrorOf, refusingGitFaults } from "./mirrors.ts";
+
+const GITHUB_URL = /^(?:https:\/\/|ssh:\/\/git@|git@)github\.com[/:]([\w.-]+\/[\w.-]+?)(?:\.git)?\/?$/i;
+
+/** Adding a repository twice gives the first one. */
+export function addRepository(runtime: Runtime, request: AddRepository): Promise<Repository> {
+  return refusingGitFaults(async () => {
+    const github = request.github ?? GITHUB_URL.exec(request.url)?.[1] ?? null;
+    const credentials = await credentialsFor(runtime, { url: request.url, github });
+    const { url, defaultBranch } = await inspectRemote({ url: request.url, credentials });
+    const name =
+      url
+        .replace(/\/*(\.git)?\/*$/, "")
+        .split(/[/:]/)
+        .at(-1) || url;
+    return saveRepository(runtime.db, { id: newId(), name, url, github, defaultBranch });
+  });
+}
+
+export function listBranches(runtime: Runtime, repositoryId: string): Promise<string[]> {
+  return refusingGitFaults(async () => {
+    const mirror = await mirrorOf(runtime, await getRepository(runtime.db, repositoryId));
+    await mirror.fetch();
+    return (await mirror.branches()).map(({ name }) => name);
+  });
+}

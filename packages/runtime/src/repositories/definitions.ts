@@ -1,0 +1,59 @@
+import type { Repository as GitRepository } from "@rbs/git";
+import { getRepository, getWorkspaceSources } from "@rbs/store";
+import {
+  describeWorkspace,
+  isWorkspaceSource,
+  loadWorkspace,
+  MAX_SOURCE_BYTES,
+  type Workspace,
+  type WorkspaceDescription,
+  type WorkspaceSources,
+} from "@rbs/workspace";
+import type { Runtime } from "../runtime.ts";
+import { mirrorOf, refusingGitFaults } from "./mirrors.ts";
+
+const SYMLINK_MODE = "120000";
+
+export async function sourcesAt(git: GitRepository, commit: string): Promise<WorkspaceSources> {
+  const files = (await git.listFiles(commit)).filter(
+    ({ path, mode }) => mode !== SYMLINK_MODE && isWorkspaceSource(path),
+  );
+  const contents = await git.readFiles(
+    commit,
+    files.map(({ path }) => path),
+  );
+  // One byte past the limit is enough for the loader to report a file.
+  return Object.fromEntries(
+    [...contents].map(([path, bytes]) => [path, bytes.toString("utf8", 0, MAX_SOURCE_BYTES + 1)]),
+  );
+}
+
+/** The definitions that a session was started with. */
+export async function storedWorkspace(runtime: Runtime, sourcesHash: string): Promise<Workspace> {
+  return loadWorkspace(await getWorkspaceSources(runtime.db, sourcesHash));
+}
+
+export interface CurrentWorkspace {
+  workspace: Workspace;
+  sources: WorkspaceSources;
+  commit: string;
+}
+
+/** The definitions on the default branch now. */
+export function currentWorkspace(runtime: Runtime, repositoryId: string): Promise<CurrentWorkspace> {
+  return refusingGitFaults(async () => {
+    const mirror = await mirrorOf(runtime, await getRepository(runtime.db, repositoryId));
+    await mirror.fetch();
+    const { commit } = await mirror.resolve();
+    const sources = await sourcesAt(mirror, commit);
+    return { workspace: await loadWorkspace(sources), sources, commit };
+  });
+}
+
+export async function repositoryWorkspace(
+  runtime: Runtime,
+  repositoryId: string,
+): Promise<{ workspace: WorkspaceDescription; sources: WorkspaceSources }> {
+  const { workspace, sources } = await currentWorkspace(runtime, repositoryId);
+  return { workspace: describeWorkspace(workspace), sources };
+}

@@ -1,0 +1,71 @@
+import type { Packed } from "@rbs/git";
+import { type AgentView, hasUnmergedWork, LEAD, type SessionView } from "@rbs/protocol";
+import { withSession } from "@rbs/store";
+import { startOf } from "../sessions/session-git.ts";
+import { requireAgent } from "../team/states.ts";
+import { ownBranchName } from "./branch-name.ts";
+import { type ResultContext, subjectOf, writeCommit } from "./commit-writer.ts";
+import { fileChangeOf, MEMORY_PATHS } from "./diff.ts";
+
+type Unmerged = SessionView["unmerged"][number];
+
+const LISTED_FILES = 200;
+
+/** Keeps the work that was never merged on a branch per teammate, and lists it in the result. */
+export async function commitUnmerged(context: ResultContext): Promise<void> {
+  const { runtime, session } = context;
+  const branches: Unmerged[] = [];
+  const packs: Packed[] = [];
+  for (const agent of session.team.agents.filter(hasUnmergedWork)) {
+    const known = session.unmerged.find(({ agentId }) => agentId === agent.id);
+    const next = known?.checkpoint === agent.head ? null : await commitTeammate(context, agent, known);
+    if (next) packs.push(next.packed);
+    const branch = next?.branch ?? known;
+    if (branch) branches.push(branch);
+  }
+  const before = JSON.stringify(session.unmerged);
+  if (JSON.stringify(branches) === before) return;
+  await withSession(
+    runtime.db,
+    session.id,
+    (tx) => {
+      if (JSON.stringify(tx.team.session.unmerged) !== before) return;
+      for (const packed of packs) tx.addPack(packed);
+      tx.append({ type: "result.unmerged", agentId: null, branches });
+    },
+    { onlyAgents: [] },
+  );
+}
+
+async function commitTeammate(
+  context: ResultContext,
+  agent: AgentView,
+  known: Unmerged | undefined,
+): Promise<{ packed: Packed; branch: Unmerged } | null> {
+  const { session, repository, git } = context;
+  const { baseCommit, firstCommit } = startOf(session);
+  const checkpoint = agent.head ?? firstCommit;
+  const fork = await git.mergeBase(requireAgent(session.team, LEAD).head ?? firstCommit, checkpoint);
+  const files = await git.diff(fork ?? firstCommit, checkpoint, { exclude: MEMORY_PATHS, maxPatchBytes: 0 });
+  if (files.length === 0) return null;
+  const branch = known?.branch ?? `${ownBranchName(session, repository)}-${agent.id}`;
+  // Pushes never force, so a branch that was pushed before is built on.
+  const parent =
+    known?.commit ?? session.pushed.find((pushed) => pushed.branch === branch)?.commit ?? baseCommit;
+  const packed = await writeCommit(context, {
+    checkpoint,
+    parents: [parent],
+    base: baseCommit,
+    subject: subjectOf(agent.description),
+    body: `The work of ${agent.id}, which was not merged.`,
+    agentId: agent.id,
+    at: agent.since,
+  });
+  const listed = files.slice(0, LISTED_FILES).map(fileChangeOf);
+  return (
+    packed && {
+      packed,
+      branch: { agentId: agent.id, branch, commit: packed.commit, checkpoint, files: listed },
+    }
+  );
+}

@@ -1,0 +1,54 @@
+import type { FileChange as GitFileChange } from "@rbs/git";
+import { type FileChange, LEAD, type SessionDiff } from "@rbs/protocol";
+import { getSession } from "@rbs/store";
+import type { Runtime } from "../runtime.ts";
+import { maskerFor } from "../secrets/masking.ts";
+import { sessionGit, startOf } from "../sessions/session-git.ts";
+import { requireAgent } from "../team/states.ts";
+
+/** Memory reaches the default branch by its own road, so merges, results and diffs leave it out. */
+export const MEMORY_PATHS: string[] = [".rbs/memory"];
+
+const ONE_FILE_BYTES = 2 * 2 ** 20;
+const OVERVIEW = { maxPatchBytes: 2 * 2 ** 20, maxFilePatchBytes: 200_000 };
+
+export function fileChangeOf({ path, status, additions, deletions, binary }: GitFileChange): FileChange {
+  return { path, status, additions, deletions, binary };
+}
+
+/** What the session has changed; with a teammate's `agentId`, what that teammate has and the lead has not. */
+export async function sessionDiff(
+  runtime: Runtime,
+  sessionId: string,
+  { path, agentId = LEAD }: { path?: string; agentId?: string } = {},
+): Promise<SessionDiff> {
+  const session = await getSession(runtime.db, sessionId);
+  const { firstCommit } = startOf(session);
+  const { git } = await sessionGit(runtime, sessionId);
+  const agent = requireAgent(session.team, agentId);
+  const leadHead = requireAgent(session.team, LEAD).head ?? firstCommit;
+  const head = agent.head ?? leadHead;
+  const from =
+    agent.kind === "teammate" ? ((await git.mergeBase(leadHead, head)) ?? firstCommit) : firstCommit;
+  const limits = path
+    ? { paths: [path], maxPatchBytes: ONE_FILE_BYTES, maxFilePatchBytes: ONE_FILE_BYTES }
+    : OVERVIEW;
+  const files = await git.diff(from, head, { exclude: MEMORY_PATHS, ...limits });
+  const masker = await maskerFor(runtime, session.repositoryId);
+  return {
+    files: files.map((file) => ({
+      ...fileChangeOf(file),
+      patch: file.binary || file.truncated ? null : masker.mask(file.patch),
+    })),
+  };
+}
+
+/** The whole result, for `git apply`. */
+export async function sessionPatch(runtime: Runtime, sessionId: string): Promise<Buffer> {
+  const session = await getSession(runtime.db, sessionId, [LEAD]);
+  const { firstCommit } = startOf(session);
+  const { git } = await sessionGit(runtime, sessionId);
+  return git.patch(firstCommit, requireAgent(session.team, LEAD).head ?? firstCommit, {
+    exclude: MEMORY_PATHS,
+  });
+}

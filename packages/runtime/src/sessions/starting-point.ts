@@ -1,0 +1,60 @@
+import { type Mirror, type Packed, SessionRepository } from "@rbs/git";
+import type { Repository, SessionOptions } from "@rbs/protocol";
+import { listStartCommits, saveStartTree } from "@rbs/store";
+import type { WorkspaceSources } from "@rbs/workspace";
+import { sourcesAt } from "../repositories/definitions.ts";
+import { mirrorOf } from "../repositories/mirrors.ts";
+import type { Runtime } from "../runtime.ts";
+import { sessionGitFolder } from "./session-git.ts";
+
+export interface StartingPoint {
+  baseRef: string;
+  baseCommit: string;
+  startCommit: string;
+  /** A local checkout's uncommitted changes. */
+  snapshot: Packed | null;
+  sources: WorkspaceSources;
+}
+
+/** Fixes the files and the definitions that a new session starts from, and stores its starting tree. */
+export async function startingPoint(
+  runtime: Runtime,
+  repository: Repository,
+  sessionId: string,
+  options: SessionOptions,
+): Promise<StartingPoint> {
+  const mirror = await mirrorOf(runtime, repository);
+  const { head } = await mirror.fetch();
+  const base = await mirror.resolve(options.base);
+  const startCommit = await mirror.startCommit(base.commit);
+  const fromWorkingTree = options.workingTree && options.base === undefined;
+  const [snapshot] = await Promise.all([
+    fromWorkingTree ? mirror.snapshotWorkingTree(startCommit) : null,
+    storeStartTree(runtime, repository, mirror, startCommit),
+  ]);
+
+  const git = await SessionRepository.open(sessionGitFolder(runtime, sessionId), mirror);
+  if (snapshot) await git.addPacks([snapshot]);
+  const sources = await sourcesAt(
+    git,
+    options.definitionsFromDefaultBranch ? head : (snapshot?.commit ?? startCommit),
+  );
+  return {
+    baseRef: base.branch ?? options.base ?? base.commit,
+    baseCommit: base.commit,
+    startCommit,
+    snapshot,
+    sources,
+  };
+}
+
+async function storeStartTree(
+  runtime: Runtime,
+  repository: Repository,
+  mirror: Mirror,
+  start: string,
+): Promise<void> {
+  const stored = await listStartCommits(runtime.db, repository.id);
+  if (!stored.includes(start))
+    await saveStartTree(runtime.db, repository.id, await mirror.startPack(start, stored.at(-1)));
+}

@@ -1,0 +1,129 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { DEFAULT_MODELS, type ModelClientOptions, modelOptionsFromEnvironment } from "@rbs/agent";
+import type { Signing } from "@rbs/git";
+import { Refusal } from "@rbs/protocol";
+import type { ProviderOptions } from "@rbs/sandbox";
+import { z } from "zod";
+
+const httpUrl = z.url({ protocol: /^https?$/, error: "must be an http or https URL" });
+
+function choice<const Values extends [string, ...string[]]>(
+  values: Values,
+): z.ZodType<Values[number], string> {
+  return z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(values, { error: `must be one of ${values.join(", ")}` }));
+}
+
+function amount(min: number, max: number): z.ZodCoercedNumber {
+  const error = `must be a number from ${min} to ${max}`;
+  return z.coerce.number({ error }).min(min, error).max(max, error);
+}
+
+const Variables = z.object({
+  ANTHROPIC_API_KEY: z.string().optional(),
+  ANTHROPIC_BASE_URL: httpUrl.optional(),
+  RBS_MODEL: z.string().optional(),
+  RBS_MODEL_PROVIDER: choice(["anthropic", "bedrock", "vertex"]).default("anthropic"),
+  RBS_MODEL_CONCURRENCY: amount(1, 10_000).optional(),
+  RBS_HOME: z.string().optional(),
+  DATABASE_URL: z
+    .string()
+    .regex(/^postgres(ql)?:\/\//, "must begin with postgres://")
+    .optional(),
+  RBS_SANDBOX: choice(["auto", "docker", "bubblewrap", "kubernetes", "host"]).default("auto"),
+  RBS_SANDBOX_IMAGE: z.string().optional(),
+  RBS_CONTAINER_RUNTIME: z.string().optional(),
+  RBS_KUBERNETES_NAMESPACE: z.string().optional(),
+  DOCKER_HOST: z.string().optional(),
+  RBS_URL: httpUrl.optional(),
+  RBS_SECRET_KEY: z.string().optional(),
+  RBS_LEASE_SECONDS: amount(1, 3600).default(30),
+  RBS_IDLE_SECONDS: amount(0, 3600).default(10),
+  RBS_WORKER_AGENTS: amount(1, 10_000).default(100),
+  RBS_RETENTION_DAYS: amount(1, 36_500).optional(),
+  RBS_LOG_LEVEL: choice(["debug", "info", "warn", "error", "silent"]).default("warn"),
+  RBS_GITHUB_WEBHOOK_SECRET: z.string().optional(),
+  RBS_GITHUB_TOKEN: z.string().optional(),
+  RBS_GITHUB_API_URL: httpUrl.optional(),
+  RBS_SIGNING_KEY: z.string().optional(),
+  RBS_SIGNING_FORMAT: choice(["ssh", "openpgp"]).default("ssh"),
+  RBS_METRICS_TOKEN: z.string().optional(),
+  OTEL_EXPORTER_OTLP_ENDPOINT: httpUrl.optional(),
+});
+
+export const SETTING_NAMES: string[] = Object.keys(Variables.shape);
+
+export interface Settings {
+  home: string;
+  databaseUrl?: string;
+  /** The dashboard's public address, with no final slash. */
+  url?: string;
+  secretKey?: string;
+  /** The lead's model. */
+  model: string;
+  /** For teammates and subagents whose definition names none. */
+  teammateModel: string;
+  modelClient: ModelClientOptions;
+  hasModelKey: boolean;
+  sandbox: Omit<ProviderOptions, "installationId" | "workerId">;
+  leaseSeconds: number;
+  /** How long an agent with nothing to do keeps its sandbox. */
+  idleSeconds: number;
+  workerAgents: number;
+  retentionDays?: number;
+  logLevel: string;
+  github: { webhookSecret?: string; token?: string; apiUrl?: string };
+  signing?: Signing;
+  metricsToken?: string;
+  tracesUrl?: string;
+}
+
+/** Checks every variable at once. One that is empty counts as unset. */
+export function readSettings(env: Record<string, string | undefined>): Settings {
+  const given = Object.fromEntries(SETTING_NAMES.map((name) => [name, env[name]?.trim() || undefined]));
+  const parsed = Variables.safeParse(given);
+  if (!parsed.success) {
+    const faults = parsed.error.issues.map(({ path, message }) => `${String(path[0])} ${message}.`);
+    throw new Refusal("invalid", `${faults.join("\n")}\n.env.example explains each setting.`);
+  }
+  const set = parsed.data;
+  const modelClient = modelOptionsFromEnvironment(env);
+  return {
+    home: resolve(set.RBS_HOME ?? defaultHome(env)),
+    databaseUrl: set.DATABASE_URL,
+    url: set.RBS_URL?.replace(/\/+$/, ""),
+    secretKey: set.RBS_SECRET_KEY,
+    model: set.RBS_MODEL ?? DEFAULT_MODELS.lead,
+    teammateModel: set.RBS_MODEL ?? DEFAULT_MODELS.teammate,
+    modelClient,
+    hasModelKey: modelClient.apiKey !== undefined || modelClient.useCloudIdentity === true,
+    sandbox: {
+      choice: set.RBS_SANDBOX,
+      defaultImage: set.RBS_SANDBOX_IMAGE,
+      dockerHost: set.DOCKER_HOST,
+      containerRuntime: set.RBS_CONTAINER_RUNTIME,
+      kubernetes: { namespace: set.RBS_KUBERNETES_NAMESPACE },
+    },
+    leaseSeconds: set.RBS_LEASE_SECONDS,
+    idleSeconds: set.RBS_IDLE_SECONDS,
+    workerAgents: Math.floor(set.RBS_WORKER_AGENTS),
+    retentionDays: set.RBS_RETENTION_DAYS,
+    logLevel: set.RBS_LOG_LEVEL,
+    github: {
+      webhookSecret: set.RBS_GITHUB_WEBHOOK_SECRET,
+      token: set.RBS_GITHUB_TOKEN,
+      apiUrl: set.RBS_GITHUB_API_URL,
+    },
+    signing: set.RBS_SIGNING_KEY ? { format: set.RBS_SIGNING_FORMAT, key: set.RBS_SIGNING_KEY } : undefined,
+    metricsToken: set.RBS_METRICS_TOKEN,
+    tracesUrl: set.OTEL_EXPORTER_OTLP_ENDPOINT,
+  };
+}
+
+function defaultHome(env: Record<string, string | undefined>): string {
+  if (process.platform === "darwin") return join(homedir(), "Library/Application Support/rbs");
+  return join(env.XDG_DATA_HOME || join(homedir(), ".local/share"), "rbs");
+}

@@ -1,0 +1,112 @@
+import {
+  type AgentView,
+  LEAD,
+  members,
+  type SessionStatus,
+  type TaskView,
+  type Team,
+  teammates,
+} from "@rbs/protocol";
+import { describeTask, fit, isReady } from "./board.ts";
+import { tell } from "./mailbox.ts";
+import { anyoneWorks, restingState, stallOf } from "./resting.ts";
+import {
+  hasEnded,
+  isIn,
+  openApprovals,
+  requireAgent,
+  SYSTEM,
+  setState,
+  type TeamTx,
+  wake,
+} from "./states.ts";
+
+/** Draws every consequence of a change to the team, inside the transaction that made it. */
+export function settle(tx: TeamTx): void {
+  releaseOrphanedTasks(tx);
+  offerReadyTasks(tx);
+  for (const agent of teammates(tx.team)) {
+    if (!isAsleep(tx.team, agent)) continue;
+    const state = restingState(tx.team, agent);
+    if (!isIn(agent, state)) setState(tx, agent.id, state);
+  }
+  settleLead(tx);
+  const { status, reason } = statusOf(tx.team);
+  if (status !== tx.team.session.status || reason !== tx.team.session.reason)
+    tx.append({ type: "session.status", agentId: null, status, reason });
+}
+
+/** Between turns, as opposed to waiting for a person in the middle of a step. */
+function isAsleep(team: Team, agent: AgentView): boolean {
+  return agent.state === "done" || (agent.state === "waiting" && openApprovals(team, agent.id).length === 0);
+}
+
+function releaseOrphanedTasks(tx: TeamTx): void {
+  const ended = new Map(
+    members(tx.team)
+      .filter(hasEnded)
+      .map((agent) => [agent.id, agent]),
+  );
+  for (const task of tx.team.tasks) {
+    const holder = task.status === "claimed" ? task.owner : task.status === "open" ? task.assignee : null;
+    const agent = ended.get(holder ?? "");
+    if (agent)
+      releaseTask(tx, task, `Released: ${agent.id} ${agent.state === "failed" ? "failed" : "was stopped"}.`);
+  }
+}
+
+export function releaseTask(tx: TeamTx, { id, owner }: TaskView, note: string): void {
+  tx.append({
+    type: "task.updated",
+    agentId: owner,
+    id,
+    status: "open",
+    owner: null,
+    assignee: null,
+    note,
+    by: SYSTEM,
+  });
+}
+
+/** One teammate at a time is offered a task, and each only once. */
+function offerReadyTasks(tx: TeamTx): void {
+  for (const task of tx.team.tasks) {
+    if (!isReady(tx.team, task)) continue;
+    const candidates = task.assignee ? members(tx.team) : teammates(tx.team);
+    const offered = ({ id }: AgentView): boolean => task.offeredTo.includes(id);
+    if (candidates.some((agent) => offered(agent) && agent.state === "working")) continue;
+    const [best] = candidates
+      .filter((agent) => fit(agent, task) > 0 && !offered(agent) && isAsleep(tx.team, agent))
+      .sort((a, b) => fit(b, task) - fit(a, task));
+    if (!best) continue;
+    tx.append({ type: "task.offered", agentId: best.id, id: task.id });
+    tell(tx, best.id, `Ready for you to take with board_claim: ${describeTask(task)}`);
+  }
+}
+
+function settleLead(tx: TeamTx): void {
+  const lead = requireAgent(tx.team, LEAD);
+  if (!isAsleep(tx.team, lead)) return;
+  const stall = stallOf(tx.team);
+  if (stall && stall.key !== tx.team.session.stall) {
+    tx.append({ type: "session.stalled", agentId: null, ...stall });
+    tell(tx, LEAD, `${stall.text} Answer them, change the board or stop them. Otherwise a person is asked.`);
+    return;
+  }
+  const state = restingState(tx.team, lead);
+  // Only the lead's own run may end the session, since it publishes the result first.
+  if (state.state === "done" && lead.state !== "done") wake(tx, LEAD, "Finishing");
+  else setState(tx, LEAD, state);
+}
+
+function statusOf(team: Team): { status: SessionStatus; reason: string | null } {
+  if (anyoneWorks(team)) return { status: "running", reason: null };
+  const lead = requireAgent(team, LEAD);
+  const held = members(team).find(
+    ({ state, waitingFor }) => state === "paused" || waitingFor?.kind === "person",
+  );
+  if (held)
+    return { status: "waiting", reason: held.id === LEAD ? held.detail : `${held.id}: ${held.detail}` };
+  if (lead.state === "failed" || lead.state === "stopped") return { status: lead.state, reason: lead.detail };
+  return { status: "done", reason: null };
+}

@@ -1,0 +1,73 @@
+import { defineTool } from "@rbs/agent";
+import { AddTask, blockersOf, TaskStatus, type TaskView, type Team } from "@rbs/protocol";
+import { z } from "zod";
+import type { CallContext, RuntimeTool } from "../feature.ts";
+import { addTask, claimTask, describeTask, updateTask } from "../team/board.ts";
+import { asAgent } from "../team/states.ts";
+
+/** Ids look like numbers, and models send them as such. */
+const TaskId = z.preprocess((id) => (typeof id === "number" ? String(id) : id), z.string());
+const TaskIds = z.array(TaskId).max(200);
+
+function lineFor(team: Team, task: TaskView): string {
+  const blockers = blockersOf(team, task);
+  const facts = [
+    task.owner && `owner ${task.owner}`,
+    task.assignee && `assigned to ${task.assignee}`,
+    blockers.length > 0 && `waits for ${blockers.join(", ")}`,
+    task.capabilities.length > 0 && `needs ${task.capabilities.join(", ")}`,
+    task.note && `note: ${task.note}`,
+  ].filter(Boolean);
+  return `${task.id}. [${task.status}] ${task.title}${facts.length > 0 ? ` (${facts.join("; ")})` : ""}`;
+}
+
+const boardAdd = defineTool({
+  name: "board_add",
+  description:
+    "Put a task on the team's board. Once all that it depends on is done, a fitting idle teammate is woken for it.",
+  effect: "other",
+  input: AddTask.omit({ dependsOn: true }).extend({ depends_on: TaskIds.optional() }),
+  run: ({ depends_on, ...task }, { agent, finish }: CallContext) =>
+    finish(
+      (tx) =>
+        `Added task ${addTask(tx, { ...task, dependsOn: depends_on }, asAgent(agent.id))}: ${task.title}`,
+    ),
+});
+
+const boardList = defineTool({
+  name: "board_list",
+  description: "See the team's tasks.",
+  effect: "other",
+  input: z.object({}),
+  run: (_input, { finish }: CallContext) =>
+    finish(({ team }) => team.tasks.map((task) => lineFor(team, task)).join("\n") || "The board is empty."),
+});
+
+const boardClaim = defineTool({
+  name: "board_claim",
+  description:
+    "Take an open task, which nobody else can then take. Without an id, takes the ready one that suits you best.",
+  effect: "other",
+  input: z.object({ id: TaskId.optional() }),
+  run: ({ id }, { agent, finish }: CallContext) =>
+    finish((tx) => `Claimed ${describeTask(claimTask(tx, agent.id, id, asAgent(agent.id)))}`),
+});
+
+const boardUpdate = defineTool({
+  name: "board_update",
+  description: "Set a task to done or failed, or to open to give it back.",
+  effect: "other",
+  input: z.object({
+    id: TaskId,
+    status: TaskStatus,
+    note: z.string().max(50_000).optional(),
+    depends_on: TaskIds.optional(),
+  }),
+  run: ({ id, status, note, depends_on }, { agent, finish }: CallContext) =>
+    finish((tx) => {
+      updateTask(tx, id, { status, note, dependsOn: depends_on }, asAgent(agent.id));
+      return `Task ${id} is ${status}.`;
+    }),
+});
+
+export const boardTools: RuntimeTool[] = [boardAdd, boardList, boardClaim, boardUpdate];

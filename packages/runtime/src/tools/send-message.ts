@@ -1,0 +1,28 @@
+import { defineTool } from "@rbs/agent";
+import { MessageText } from "@rbs/protocol";
+import { z } from "zod";
+import type { CallContext, RuntimeTool } from "../feature.ts";
+import { deliver, recipientsOf } from "../team/mailbox.ts";
+import { asAgent } from "../team/states.ts";
+
+export const sendMessageTool: RuntimeTool = defineTool({
+  name: "send_message",
+  description: "Write to a teammate or the lead, who reads it at their next step, and is woken if asleep.",
+  effect: "other",
+  input: z.object({
+    to: z.string().describe("A teammate's name, lead, or all"),
+    message: MessageText,
+    await_reply: z
+      .boolean()
+      .optional()
+      .describe("You cannot go on without an answer. End your turn after sending."),
+  }),
+  run: ({ to, message, await_reply }, { agent, finish }: CallContext) =>
+    finish((tx) => {
+      const from = asAgent(agent.id);
+      const recipients = recipientsOf(tx, to, from);
+      for (const id of recipients)
+        deliver(tx, id, { from, kind: "message", text: message, awaitsReply: await_reply });
+      return `Sent to ${recipients.join(", ")}.`;
+    }),
+});

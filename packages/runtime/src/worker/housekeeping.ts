@@ -1,0 +1,67 @@
+import { readdir } from "node:fs/promises";
+import { dirname } from "node:path";
+import { members } from "@rbs/protocol";
+import {
+  abandonedSessions,
+  getRepository,
+  getSession,
+  listSessions,
+  listWorkers,
+  reapSilentWorkers,
+  reserveSession,
+} from "@rbs/store";
+import { removeFolder, workFolder } from "../environment/folders.ts";
+import { publishResult } from "../result/publish.ts";
+import { perRuntime, type Runtime } from "../runtime.ts";
+import { dailyTeamSizeStop, spendingStop, teamSizeStop } from "../team/budget.ts";
+import { changeTeam } from "../team/change-team.ts";
+import { controlTeam, resumeBudgetPaused } from "../team/controls.ts";
+
+const SWEEP_MS = 60_000;
+const sweepOf = perRuntime(() => ({ at: 0 }));
+
+/** Frees the agents of workers that have gone silent, and removes what those left behind. */
+export async function tidyAfterWorkers(runtime: Runtime): Promise<void> {
+  const reaped = await reapSilentWorkers(runtime.db, runtime.id);
+  const sweep = sweepOf(runtime);
+  if (reaped.length === 0 && Date.now() - sweep.at < SWEEP_MS) return;
+  sweep.at = Date.now();
+  await stopAbandonedSessions(runtime);
+
+  // Listed first: a folder made after the workers were read would look ownerless.
+  const owners = await readdir(dirname(workFolder(runtime, runtime.id))).catch(() => []);
+  const live = [runtime.id, ...(await listWorkers(runtime.db)).map(({ id }) => id)];
+  const provider = await runtime.sandboxes().catch(() => undefined);
+  await provider?.reap(live);
+  for (const owner of owners) if (!live.includes(owner)) await removeFolder(workFolder(runtime, owner));
+}
+
+/** No other worker may take the session of an `rbs agent` that was killed, so it is stopped. */
+async function stopAbandonedSessions(runtime: Runtime): Promise<void> {
+  for (const { id } of await abandonedSessions(runtime.db)) {
+    const stopped = await changeTeam(runtime.db, id, async (tx) => {
+      // A follow-up may have moved it in the meantime.
+      if (!(await reserveSession(tx.sql, id, null, { onlyIfAbandoned: true }))) return false;
+      if (tx.team.session.status !== "running") return false;
+      controlTeam(tx, "stop", { id: null, name: "the end of its rbs agent command" });
+      return true;
+    });
+    if (stopped) await publishResult(runtime, id, { final: true });
+  }
+}
+
+/** A daily budget frees its sessions when the day turns, or when an admin raises it. */
+export async function resumeWithinBudget({ db }: Runtime): Promise<void> {
+  for (const { id, repositoryId } of await listSessions(db, { status: "waiting", limit: 500 }, null)) {
+    const { team } = await getSession(db, id);
+    const paused = members(team).filter(({ cause }) => cause === "budget");
+    if (paused.length === 0) continue;
+    const repository = await getRepository(db, repositoryId);
+    const stops = [
+      await spendingStop(db, team.session, repository),
+      teamSizeStop(team),
+      await dailyTeamSizeStop(db, repository),
+    ];
+    if (paused.some(({ detail }) => !stops.includes(detail))) await changeTeam(db, id, resumeBudgetPaused);
+  }
+}

@@ -1,0 +1,62 @@
+import { EventEmitter } from "node:events";
+import { Refusal } from "@rbs/protocol";
+import { addJob, readEvents, SESSION_NEWS_JOB } from "@rbs/store";
+import { Logger, type Runner, run, type TaskList, type WorkerEvents } from "graphile-worker";
+import { z } from "zod";
+import { allFeatures } from "../agents/all-features.ts";
+import { PUBLISH_JOB, publishOrThrow } from "../result/publish.ts";
+import type { Runtime } from "../runtime.ts";
+
+const CONCURRENT_JOBS = 6;
+
+const News = z.object({ sessionId: z.string(), seq: z.number() });
+const Publish = z.object({
+  sessionId: z.string(),
+  options: z.object({ text: z.string().optional(), final: z.boolean().optional() }),
+});
+
+function taskListOf(runtime: Runtime): TaskList {
+  const listeners = allFeatures().filter(({ onNews }) => onNews);
+  const tasks: TaskList = {
+    // A job per listener, so that one's retries repeat nothing for another.
+    async [SESSION_NEWS_JOB](payload) {
+      const news = News.parse(payload);
+      await runtime.db.transaction(async (sql) => {
+        for (const { name } of listeners) await addJob(sql, `news-${name}`, news);
+      });
+    },
+    async [PUBLISH_JOB](payload) {
+      const { sessionId, options } = Publish.parse(payload);
+      await publishOrThrow(runtime, sessionId, options).catch((error: unknown) => {
+        if (!(error instanceof Refusal) || error.code === "unavailable") throw error;
+      });
+    },
+  };
+  for (const feature of listeners)
+    tasks[`news-${feature.name}`] = async (payload) => {
+      const { sessionId, seq } = News.parse(payload);
+      const [event] = (await readEvents(runtime.db, sessionId, { after: seq - 1, limit: 1 })).events;
+      if (event) await feature.onNews?.(runtime, sessionId, event);
+    };
+  for (const [name, job] of allFeatures().flatMap(({ jobs }) => Object.entries(jobs ?? {})))
+    tasks[name] = (payload) => job(runtime, payload);
+  return tasks;
+}
+
+/** Runs the background jobs. `onPool` gets the name that they are locked under. */
+export function startJobs(runtime: Runtime, onPool: (id: string) => void): Promise<Runner> {
+  const events = new EventEmitter() as WorkerEvents;
+  events.on("pool:create", ({ workerPool }) => onPool(workerPool.id));
+  return run({
+    pgPool: runtime.db.pool,
+    taskList: taskListOf(runtime),
+    parsedCronItems: [],
+    concurrency: CONCURRENT_JOBS,
+    pollInterval: 1000,
+    noHandleSignals: true,
+    events,
+    logger: new Logger(() => (level, message) => {
+      if (level === "error" || level === "warning") runtime.logger.warn(message);
+    }),
+  });
+}
