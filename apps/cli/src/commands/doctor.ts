@@ -1,0 +1,79 @@
+import { constants } from "node:fs";
+import { access, mkdir } from "node:fs/promises";
+import { gitVersionProblem } from "@rbs/git";
+import { messageOf } from "@rbs/protocol";
+import { readSettings, type Settings } from "@rbs/runtime";
+import { checkSandbox, type SandboxCheck as Finding } from "@rbs/sandbox";
+import { openDatabase } from "@rbs/store";
+import type { JsonFlag } from "../flags.ts";
+import { indented, print, printJson, tell } from "../terminal/output.ts";
+import { standaloneProvider } from "../working-tree-sandbox.ts";
+
+export async function doctor({ json }: JsonFlag): Promise<boolean> {
+  const checks: Finding[] = [];
+  for await (const finding of examine()) {
+    checks.push(finding);
+    const { status, name, detail } = finding;
+    if (!json) print(`${status.padEnd(9)}${name}${detail ? `\n${indented(detail, " ".repeat(9))}` : ""}`);
+  }
+  const ok = checks.every(({ status }) => status !== "failed");
+  if (json) printJson({ ok, checks });
+  return ok;
+}
+
+function failed(name: string, detail: string): Finding {
+  return { name, status: "failed", detail };
+}
+
+async function* examine(): AsyncGenerator<Finding> {
+  // The launcher has already refused a Node that is too old.
+  yield { name: `Node ${process.versions.node}`, status: "ok" };
+  const gitProblem = await gitVersionProblem().catch(messageOf);
+  yield gitProblem ? failed("Git", gitProblem) : { name: "Git", status: "ok" };
+
+  let settings: Settings;
+  try {
+    settings = readSettings(process.env);
+  } catch (error) {
+    yield failed("Settings", `${messageOf(error)}\nThe other checks need valid settings.`);
+    return;
+  }
+  yield { name: "Settings", status: "ok" };
+  yield checkKey(settings);
+  const home = await checkHome(settings);
+  yield home;
+  if (home.status === "failed") return;
+  yield await checkPostgres(settings);
+  yield* await standaloneProvider().then(
+    (provider) => checkSandbox(provider, { folder: settings.home, onProgress: tell }),
+    (error: unknown) => [failed("Sandbox", messageOf(error))],
+  );
+}
+
+function checkKey({ hasModelKey, model }: Settings): Finding {
+  if (hasModelKey) return { name: `A key is set for ${model} (it was not tried)`, status: "ok" };
+  const detail = "Set ANTHROPIC_API_KEY. Until then only the demo runs.";
+  return { name: "No model key is set", status: "warning", detail };
+}
+
+async function checkHome({ home }: Settings): Promise<Finding> {
+  const name = `Data folder ${home}`;
+  try {
+    await mkdir(home, { recursive: true, mode: 0o700 });
+    await access(home, constants.W_OK);
+    return { name, status: "ok" };
+  } catch (error) {
+    return failed(name, `${messageOf(error)}\nSet RBS_HOME to a folder that you can write.`);
+  }
+}
+
+async function checkPostgres({ databaseUrl, home }: Settings): Promise<Finding> {
+  const which = databaseUrl ? "at DATABASE_URL" : "in the data folder";
+  try {
+    const database = await openDatabase({ url: databaseUrl, home, onProgress: tell });
+    const { rows } = await database.pool.query("SHOW server_version").finally(() => database.close());
+    return { name: `Postgres ${Number.parseFloat(rows[0].server_version)} ${which}`, status: "ok" };
+  } catch (error) {
+    return failed(`Postgres ${which}`, messageOf(error));
+  }
+}

@@ -1,0 +1,33 @@
+import { readSettings } from "@rbs/runtime";
+import { startWebServer } from "@rbs/web";
+import { runService, startSharedWorker } from "@rbs/worker";
+import { stopWhenInterrupted, watchInterrupts } from "../terminal/interrupts.ts";
+import { print, tell } from "../terminal/output.ts";
+
+interface ServeFlags {
+  port: number;
+  host: string;
+  worker: boolean;
+}
+
+export async function serve({ port, host, worker: withWorker }: ServeFlags): Promise<boolean> {
+  const interrupt = watchInterrupts();
+  const settings = readSettings(process.env);
+  await runService(settings, { onProgress: tell }, async (runtime) => {
+    const pagesDirectory = process.env.RBS_PAGES_DIR ?? "";
+    const web = await startWebServer({ runtime, port, host, pagesDirectory });
+    try {
+      const worker = withWorker ? await startSharedWorker(runtime) : undefined;
+      if (!settings.hasModelKey) tell("ANTHROPIC_API_KEY is not set, so this process can run only the demo.");
+      print(
+        web.setupLink
+          ? `Open this link to create the first admin: ${web.setupLink}`
+          : `RBS is ready: ${web.url}`,
+      );
+      await stopWhenInterrupted(interrupt, worker);
+    } finally {
+      await web.close();
+    }
+  });
+  return true;
+}

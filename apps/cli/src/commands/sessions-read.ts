@@ -1,0 +1,120 @@
+import { resolve } from "node:path";
+import { applyPatch } from "@rbs/git";
+import {
+  formatCost,
+  type SessionDetail,
+  type SessionEvent,
+  type SessionStatus,
+  totalTokens,
+} from "@rbs/protocol";
+import type { JsonFlag, RepoFlag, ServerFlag } from "../flags.ts";
+import { eventsAfter, withClient } from "../sessions/client.ts";
+import { nextSteps, outcomeOf } from "../sessions/outcome.ts";
+import { counted, indented, print, printJson, table, tell } from "../terminal/output.ts";
+import { visibleText } from "../terminal/plain-text.ts";
+
+type Flags = JsonFlag & ServerFlag;
+
+function localTime(instant: string): string {
+  return new Date(instant).toLocaleString("sv", { dateStyle: "short", timeStyle: "short" });
+}
+
+export function list({
+  status,
+  limit,
+  ...flags
+}: Flags & { status?: SessionStatus; limit: number }): Promise<boolean> {
+  return withClient(flags, async (client) => {
+    const sessions = await client.list({ status, limit });
+    const rows = sessions.map(({ id, status, createdAt, repositoryName, spend, title }) => [
+      id,
+      status,
+      localTime(createdAt),
+      repositoryName,
+      formatCost(spend),
+      title,
+    ]);
+    if (flags.json) printJson({ sessions });
+    else if (rows.length > 0)
+      print(table([["ID", "STATUS", "STARTED", "REPOSITORY", "COST", "JOB"], ...rows]));
+    else tell(status ? `No session is ${status}.` : 'There are no sessions yet. Start one with "rbs agent".');
+    return true;
+  });
+}
+
+export function show(id: string, flags: Flags): Promise<boolean> {
+  return withClient(flags, async (client) => {
+    const session = await client.get(id);
+    if (flags.json) printJson({ ...session, ...outcomeOf(session) });
+    else print([...sections(session), ...nextSteps(session, flags)].filter(Boolean).join("\n\n"));
+    return true;
+  });
+}
+
+function sections({
+  id,
+  title,
+  status,
+  repositoryName,
+  createdAt,
+  createdBy,
+  spend,
+  team,
+  text,
+}: SessionDetail): string[] {
+  const facts = [
+    ["Session", id],
+    ["Job", title],
+    ["Status", status],
+    ["Repository", repositoryName],
+    ["Started", `${localTime(createdAt)} by ${createdBy.name}`],
+    [
+      "Used",
+      `${counted(spend.steps, "step")}, ${counted(totalTokens(spend), "token")}, cost ${formatCost(spend)}`,
+    ],
+  ];
+  const agents = team.agents.map((agent) => [agent.id, agent.role ?? "", agent.state, agent.detail ?? ""]);
+  const tasks = team.tasks.map((task) => [task.id, task.status, task.owner ?? "", task.title]);
+  const titled = (heading: string, rows: string[][]): string =>
+    rows.length > 0 ? `${heading}\n${indented(table(rows))}` : "";
+  return [table(facts), titled("Agents", agents), titled("Board", tasks), text];
+}
+
+export function diff(id: string, flags: Flags): Promise<boolean> {
+  return withClient(flags, async (client) => {
+    const patch = await client.patch(id);
+    if (flags.json) printJson({ sessionId: id, ...(await client.diff(id)), patch: patch.toString() });
+    else if (patch.length === 0) tell(`${id} has changed no file.`);
+    else
+      process.stdout.write(
+        process.stdout.isTTY ? visibleText(patch.toString().replaceAll("\r\n", "\n")) : patch,
+      );
+    return true;
+  });
+}
+
+export function apply(id: string, flags: Flags & RepoFlag): Promise<boolean> {
+  return withClient(flags, async (client) => {
+    const { status } = await client.get(id);
+    if (status === "running") throw new Error(`${id} is still running. Wait for its end, or stop it first.`);
+    const [patch, changes] = await Promise.all([client.patch(id), client.diff(id)]);
+    await applyPatch(resolve(flags.repo ?? "."), patch);
+    const files = changes.files.map(({ patch: _patch, ...file }) => file);
+    if (flags.json) printJson({ sessionId: id, files });
+    else if (files.length === 0) tell(`${id} has changed no file.`);
+    else print(table(files.map((file) => [file.status, file.path])));
+    return true;
+  });
+}
+
+export function exportLog(id: string, flags: Flags): Promise<boolean> {
+  return withClient(flags, async (client) => {
+    await client.get(id);
+    const events: SessionEvent[] = [];
+    for await (const event of eventsAfter(client, id, 0))
+      if (flags.json) events.push(event);
+      else printJson(event);
+    if (flags.json) printJson({ sessionId: id, events });
+    return true;
+  });
+}

@@ -1,0 +1,138 @@
+import { Command, Option } from "commander";
+import manifest from "../package.json" with { type: "json" };
+import { budgetOptions, jsonOption, repoOption, serverOption, someText, wholeNumber } from "./flags.ts";
+
+/** Resolves to false when the work failed. */
+type Action = (...args: never[]) => Promise<boolean>;
+
+/** Each command's code is loaded when it runs, so that `rbs eval` does not wait for the database's. */
+function run<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, Action>>,
+  name: Name,
+): (...args: unknown[]) => Promise<void> {
+  return async (...args) => {
+    if (!(await (await load())[name](...(args as never[])))) process.exitCode = 1;
+  };
+}
+
+function add(parent: Command, usage: string, description: string, ...options: Option[]): Command {
+  const command = parent.command(usage).description(description);
+  for (const option of options) command.addOption(option);
+  return command;
+}
+
+export function createProgram(): Command {
+  const program = new Command("rbs")
+    .description("Run teams of coding agents on your own repositories.")
+    .version(manifest.version)
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  addAgentCommand(program.commandsGroup("Sessions:"));
+  addSessionCommands(add(program, "sessions", "list, inspect, answer and apply sessions"));
+  addAuthorCommands(program.commandsGroup("Workspaces:"));
+  addOperatorCommands(program.commandsGroup("Running RBS:"));
+  return program;
+}
+
+function addAgentCommand(program: Command): void {
+  add(
+    program,
+    "agent",
+    "run a job, or a follow-up, to its end",
+    repoOption(),
+    serverOption(),
+    jsonOption(),
+    ...budgetOptions(),
+  )
+    .argument("<job...>", 'a prompt, "/skill args", or - to read it from stdin')
+    .option("--base <ref>", "start from this branch, tag or commit, not from the working tree", someText)
+    .option("--prompt <name>", "give the lead this prompt of the workspace", someText)
+    .option("--model <id>", "the model (default: RBS_MODEL)", someText)
+    .addOption(
+      new Option("--session <id>", "send the job to this session as a follow-up")
+        .argParser(someText)
+        .conflicts(["base", "prompt", "model"]),
+    )
+    .action(run(() => import("./commands/agent.ts"), "agent"));
+}
+
+function addSessionCommands(sessions: Command): void {
+  const read = () => import("./commands/sessions-read.ts");
+  const steer = () => import("./commands/sessions-steer.ts");
+  const command = (usage: string, description: string, ...options: Option[]): Command =>
+    add(sessions, usage, description, ...options, serverOption(), jsonOption());
+
+  command("list", "list sessions, newest first")
+    .addOption(
+      new Option("--status <status>", "only these").choices([
+        "running",
+        "waiting",
+        "done",
+        "failed",
+        "stopped",
+      ]),
+    )
+    .option("--limit <count>", "at most this many", wholeNumber(1, 500), 50)
+    .action(run(read, "list"));
+  command("show <id>", "show a session's state, team and result").action(run(read, "show"));
+  command("diff <id>", "print what a session changed, as a patch").action(run(read, "diff"));
+  command("apply <id>", "put a session's changes into the working tree", repoOption()).action(
+    run(read, "apply"),
+  );
+  command("export <id>", "print a session's events as JSON Lines").action(run(read, "exportLog"));
+  command("stop <id>", "stop a session").action(run(steer, "stop"));
+  command("approve <id> [request]", "approve what a session waits for, and run it on")
+    .option("--note <text>", "tell the agent this too")
+    .action(run(steer, "approve"));
+  command("deny <id> [request]", "refuse what a session waits for, and run it on")
+    .option("--note <text>", "tell the agent why")
+    .action(run(steer, "deny"));
+  command("resume <id>", "run a paused, stopped or failed session on", ...budgetOptions()).action(
+    run(steer, "resume"),
+  );
+}
+
+function addAuthorCommands(program: Command): void {
+  add(program, "init", "write a starter WORKSPACE.rbs", repoOption()).action(
+    run(() => import("./commands/init.ts"), "init"),
+  );
+  add(program, "check", "list what the workspace defines, or its errors", repoOption(), jsonOption()).action(
+    run(() => import("./commands/check.ts"), "check"),
+  );
+  add(program, "eval <file...>", "run plain Starlark files").action(
+    run(() => import("./commands/eval.ts"), "evaluate"),
+  );
+  add(
+    add(program, "tool", "try a tool"),
+    "run <name>",
+    "run one tool in a sandbox on the working tree",
+    repoOption(),
+    jsonOption(),
+  )
+    .option("--input <json>", "the tool's input, or - to read it from stdin", "{}")
+    .action(run(() => import("./commands/tool.ts"), "runTool"));
+  add(
+    add(program, "memory", "read long-term memory"),
+    "list",
+    "list the working tree's memory entries",
+    repoOption(),
+    jsonOption(),
+  ).action(run(() => import("./commands/memory.ts"), "listMemory"));
+}
+
+function addOperatorCommands(program: Command): void {
+  add(program, "serve", "run the dashboard, the API and a worker")
+    .option("--port <number>", "the port; 0 takes a free one", wholeNumber(0, 65_535), 3000)
+    .option("--host <address>", "the address to listen on", someText, "127.0.0.1")
+    .option("--no-worker", "leave the agents to other workers")
+    .action(run(() => import("./commands/serve.ts"), "serve"));
+  add(program, "worker", "run a worker alone").action(run(() => import("./commands/worker.ts"), "work"));
+  add(add(program, "token", "make API tokens"), "create", "print a new API token")
+    .addOption(
+      new Option("--role <role>", "what it may do").choices(["admin", "member", "viewer"]).default("admin"),
+    )
+    .action(run(() => import("./commands/token.ts"), "createToken"));
+  add(program, "doctor", "check this machine, and say how to mend each fault", jsonOption()).action(
+    run(() => import("./commands/doctor.ts"), "doctor"),
+  );
+}

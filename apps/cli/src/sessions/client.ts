@@ -1,0 +1,63 @@
+import type {
+  AnswerApproval,
+  Budget,
+  Control,
+  SessionDetail,
+  SessionDiff,
+  SessionEvent,
+  SessionFilter,
+  SessionSummary,
+  StartSession,
+} from "@rbs/protocol";
+import type { ServerFlag } from "../flags.ts";
+
+/** Sessions, in this machine's database or on a server. */
+export interface SessionClient {
+  list(filter: Pick<SessionFilter, "status" | "limit">): Promise<SessionSummary[]>;
+  get(id: string): Promise<SessionDetail>;
+  events(id: string, after: number): Promise<{ events: SessionEvent[]; more: boolean }>;
+  /** Resolves when the session may have events past `after`. */
+  waitForEvents(id: string, after: number): Promise<void>;
+  diff(id: string): Promise<SessionDiff>;
+  patch(id: string): Promise<Buffer>;
+  /** `repo` is as the user typed it. */
+  start(repo: string, job: Omit<StartSession, "repositoryId">): Promise<string>;
+  /** Makes sure that a worker will run the session once `wake` has given it something to do. */
+  continueHere(session: SessionDetail, wake: () => Promise<void>): Promise<void>;
+  send(id: string, message: string): Promise<void>;
+  answer(id: string, requestId: string, answer: AnswerApproval): Promise<void>;
+  control(id: string, control: Control): Promise<void>;
+  setBudget(id: string, budget: Budget): Promise<void>;
+  /** Ends this process's own work on the session, so that what `get` then gives is final. */
+  finish(id: string): Promise<void>;
+  close(): Promise<void>;
+}
+
+export async function withClient<Result>(
+  { server }: ServerFlag,
+  work: (client: SessionClient) => Promise<Result>,
+): Promise<Result> {
+  const client = server
+    ? (await import("./server-client.ts")).serverClient(server, process.env.RBS_TOKEN)
+    : await (await import("./local-client.ts")).localClient();
+  try {
+    return await work(client);
+  } finally {
+    await client.close();
+  }
+}
+
+/** The events that are stored by now, in order. */
+export async function* eventsAfter(
+  client: SessionClient,
+  id: string,
+  seq: number,
+): AsyncGenerator<SessionEvent> {
+  for (let after = seq; ; ) {
+    const { events, more } = await client.events(id, after);
+    yield* events;
+    const last = events.at(-1);
+    if (!more || !last) return;
+    after = last.seq;
+  }
+}

@@ -1,0 +1,108 @@
+import { EventEmitter, once } from "node:events";
+import { isAbsolute } from "node:path";
+import { LEAD, type Person } from "@rbs/protocol";
+import {
+  addRepository,
+  answerApproval,
+  changeBudget,
+  controlSession,
+  finishPrivateWork,
+  openRuntime,
+  type Runtime,
+  readSettings,
+  sendMessage,
+  sessionDiff,
+  sessionPatch,
+  startSession,
+  startWorker,
+  type Worker,
+} from "@rbs/runtime";
+import { getSession, listenForSignals, listSessions, readEvents, reserveSession } from "@rbs/store";
+import { askGit } from "../local-git.ts";
+import { tell } from "../terminal/output.ts";
+import type { SessionClient } from "./client.ts";
+import { addressOf } from "./repository-address.ts";
+
+/** Signals are lost while Postgres restarts, so the log is also read this often. */
+const POLL_MS = 1000;
+
+/** Runs sessions in this process, on a worker that takes no other. */
+export async function localClient(): Promise<SessionClient> {
+  const [runtime, by] = await Promise.all([
+    openRuntime(readSettings(process.env), { onProgress: tell }),
+    currentUser(),
+  ]);
+  const { db } = runtime;
+  let worker: Worker | undefined;
+  let watch: Promise<SessionClient["waitForEvents"]> | undefined;
+
+  return {
+    list: (filter) => listSessions(db, filter, null),
+    get: (id) => getSession(db, id),
+    events: (id, after) => readEvents(db, id, { after }),
+    async waitForEvents(id, after) {
+      if (watch) return (await watch)(id, after);
+      // Events from before the listener began are found by the caller's next read.
+      watch = watchLog(runtime, id);
+      await watch;
+    },
+    diff: (id) => sessionDiff(runtime, id),
+    patch: (id) => sessionPatch(runtime, id),
+    async start(repo, job) {
+      const url = addressOf(repo);
+      const repository = await addRepository(runtime, { url });
+      await checkCanRun(runtime);
+      worker = await startWorker(runtime, { shared: false });
+      const options = { workingTree: isAbsolute(url) && job.base === undefined };
+      return startSession(runtime, { ...job, repositoryId: repository.id, by, reserved: true, options });
+    },
+    async continueHere(session, wake) {
+      if (!session.options.demo) await checkCanRun(runtime);
+      worker = await startWorker(runtime, { shared: false });
+      await reserveSession(db.pool, session.id, runtime.id);
+      await wake();
+    },
+    send: (id, message) => sendMessage(runtime, id, { to: LEAD, message, reserved: true }, by),
+    answer: (id, requestId, answer) => answerApproval(runtime, id, requestId, answer, by),
+    control: (id, control) => controlSession(runtime, id, control, by),
+    setBudget: (id, budget) => changeBudget(runtime, id, budget, by),
+    async finish(id) {
+      await worker?.stop();
+      worker = undefined;
+      await finishPrivateWork(runtime, id);
+    },
+    async close() {
+      await worker?.stop({ graceMs: 0 });
+      await runtime.close();
+    },
+  };
+}
+
+async function currentUser(): Promise<Person> {
+  const [name, email] = await Promise.all(
+    ["user.name", "user.email"].map((key) => askGit(".", "config", key)),
+  );
+  return { id: null, name: name ?? process.env.USER ?? "the command line", email };
+}
+
+/** Refuses before a session exists that could only fail. */
+async function checkCanRun(runtime: Runtime): Promise<void> {
+  if (!runtime.settings.hasModelKey)
+    throw new Error('ANTHROPIC_API_KEY is not set. Set it and try again, or see the demo with "rbs serve".');
+  await runtime.sandboxes();
+}
+
+async function watchLog(runtime: Runtime, id: string): Promise<SessionClient["waitForEvents"]> {
+  const signals = await listenForSignals(runtime.db, ["log"]);
+  runtime.onClose(() => signals.close());
+  const growth = new EventEmitter();
+  let latest = 0;
+  signals.on("log", ({ sessionId, seq }) => {
+    if (sessionId !== id) return;
+    latest = Math.max(latest, seq);
+    growth.emit("grew");
+  });
+  return async (_id, after) => {
+    if (latest <= after) await once(growth, "grew", { signal: AbortSignal.timeout(POLL_MS) }).catch(() => {});
+  };
+}

@@ -1,0 +1,129 @@
+import { callsOf, type EventOf, firstLine, LEAD, type SessionEvent, textOf } from "@rbs/protocol";
+import { plainText } from "../terminal/plain-text.ts";
+
+const LINE_LENGTH = 200;
+
+export interface Screen {
+  write(text: string): unknown;
+  isTTY?: boolean;
+  columns?: number;
+}
+
+interface Subtask {
+  label: string;
+  startedAt: number;
+  tools: number;
+}
+
+const MERGE_WORDS = {
+  merged: "was merged",
+  conflict: "was not merged: it conflicts",
+  check_failed: "was not merged: the check failed",
+  nothing: "had nothing to merge",
+};
+
+function brief(text: string): string {
+  return firstLine(plainText(text), LINE_LENGTH);
+}
+
+/** Turns a session's events into lines. A subagent gets one line that counts its tools, as `Task` hides the rest. */
+export class Progress {
+  readonly #subtasks = new Map<string, Subtask>();
+  #hasLiveLine = false;
+  #warnedOfHost = false;
+
+  constructor(private readonly screen: Screen) {}
+
+  show(event: SessionEvent): void {
+    const id = event.agentId ?? "";
+    const subtask = this.#subtasks.get(id);
+    if (event.type === "agent.spawned" && event.kind === "subagent") {
+      const label = `  [${event.role}] ${brief(event.description)}`;
+      this.#subtasks.set(id, { label, startedAt: Date.parse(event.at), tools: 0 });
+      this.#line(label);
+    } else if (event.type === "sandbox.started" && event.backend === "host" && !this.#warnedOfHost) {
+      this.#warnedOfHost = true;
+      this.#line("warning: agents run on this machine with no isolation.");
+    } else if (subtask && (event.type === "tool.finished" || event.type === "agent.state")) {
+      this.#showSubtask(id, subtask, event);
+    } else {
+      const isHidden = subtask && (event.type === "tool.started" || event.type === "model.reply");
+      const text = isHidden ? undefined : describe(event);
+      if (text) this.#line(event.agentId ? `${event.agentId}: ${text}` : text);
+    }
+  }
+
+  /** Clears the line that is being rewritten, so that other text can follow. */
+  settle(): void {
+    if (this.#hasLiveLine) this.screen.write("\r\x1b[K");
+    this.#hasLiveLine = false;
+  }
+
+  #showSubtask(id: string, subtask: Subtask, event: EventOf<"tool.finished" | "agent.state">): void {
+    if (event.type === "tool.finished") subtask.tools++;
+    const tally = `${subtask.tools} tools, ${((Date.parse(event.at) - subtask.startedAt) / 1000).toFixed(1)}s`;
+    if (event.type === "tool.finished") this.#liveLine(`${subtask.label} ... ${tally}`);
+    else if (event.state === "done" || event.state === "failed" || event.state === "stopped") {
+      this.#subtasks.delete(id);
+      const why = event.state !== "done" && event.detail ? `: ${brief(event.detail)}` : "";
+      this.#line(`${subtask.label} - ${event.state} (${tally})${why}`);
+    }
+  }
+
+  #line(text: string): void {
+    this.settle();
+    this.screen.write(`${plainText(text)}\n`);
+  }
+
+  #liveLine(text: string): void {
+    if (this.screen.isTTY) {
+      this.settle();
+      // A line that wraps cannot be rewritten.
+      this.screen.write([...plainText(text)].slice(0, (this.screen.columns || 80) - 1).join(""));
+      this.#hasLiveLine = true;
+    } else this.#line(text);
+  }
+}
+
+function describe(event: SessionEvent): string | undefined {
+  switch (event.type) {
+    case "agent.spawned":
+      return event.kind === "teammate" ? `joins as ${event.role}: ${brief(event.description)}` : undefined;
+    case "agent.state":
+      if (event.agentId === LEAD && event.state !== "waiting") return undefined;
+      if (event.state === "working" || event.waitingFor?.kind === "person") return undefined;
+      return event.state === "waiting"
+        ? brief(event.detail ?? "waiting")
+        : [event.state, event.detail && brief(event.detail)].filter(Boolean).join(": ");
+    case "model.reply": {
+      // The lead's final text belongs to stdout.
+      const isFinal = event.agentId === LEAD && callsOf(event.content).length === 0;
+      return isFinal || event.discarded ? undefined : brief(textOf(event.content));
+    }
+    case "model.retry":
+      return `${brief(event.reason)} (trying again in ${Math.ceil(event.waitMs / 1000)} s)`;
+    case "tool.started":
+      return event.name === "Task" ? undefined : `> ${event.name} ${brief(event.summary)}`.trimEnd();
+    case "tool.finished":
+      if (event.exitCode) return `! ${event.name} exited with ${event.exitCode}`;
+      return event.isError ? `! ${event.name}: ${brief(event.output)}` : undefined;
+    case "context.compacted":
+      return "its history was summarised, to fit the context";
+    case "sandbox.prepared":
+      return `${event.phase} ${event.ok ? "ran" : "failed"}: ${brief(event.command)}`;
+    case "network.refused":
+      return `the network refused ${event.host}:${event.port}`;
+    case "checkpoint.failed":
+      return `its changes were not saved: ${event.message}`;
+    case "check.ran":
+      return `the check ${event.ok ? "passed" : "failed"}: ${brief(event.command)}`;
+    case "merge.finished":
+      return `${event.teammate} ${MERGE_WORDS[event.outcome]}`;
+    case "hook.ran":
+      return event.ok ? undefined : `the hook ${event.name} failed: ${brief(event.output)}`;
+    case "notice":
+      return event.level === "info" ? event.text : `${event.level}: ${event.text}`;
+    default:
+      return undefined;
+  }
+}

@@ -1,0 +1,9 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+
+const GIT_URL = /^([a-z][a-z+]*:\/\/|[^/]+:)/i;
+
+/** A git URL as it is, and a path made absolute. */
+export function addressOf(repo: string): string {
+  return GIT_URL.test(repo) && !existsSync(repo) ? repo : resolve(repo);
+}

@@ -1,0 +1,32 @@
+import { openRuntime, type Runtime, type RuntimeOptions, type Settings, startWorker } from "@rbs/runtime";
+
+/** `handover` lets running steps finish first. `now` cuts them off, and the next worker tells their agents so. */
+export type Shutdown = "handover" | "now";
+
+export interface WorkerProcess {
+  stop(shutdown: Shutdown): Promise<void>;
+}
+
+/** Opens the runtime of a long-lived process, and closes it however `work` ends. */
+export async function runService(
+  settings: Settings,
+  options: RuntimeOptions,
+  work: (runtime: Runtime) => Promise<void>,
+): Promise<void> {
+  const runtime = await openRuntime(settings, options);
+  // One session's stray fault must not end all the others.
+  process.on("unhandledRejection", (error) =>
+    runtime.logger.error({ err: error }, "A fault was not handled"),
+  );
+  try {
+    await work(runtime);
+  } finally {
+    await runtime.close();
+  }
+}
+
+/** Takes agents and background jobs from the queue that all workers share. */
+export async function startSharedWorker(runtime: Runtime): Promise<WorkerProcess> {
+  const worker = await startWorker(runtime, { shared: true });
+  return { stop: (shutdown) => (shutdown === "now" ? worker.stop({ graceMs: 0 }) : worker.stop()) };
+}
