@@ -1,0 +1,6 @@
+export * from "./audit.ts";
+export * from "./grants.ts";
+export * from "./invitations.ts";
+export * from "./login-attempts.ts";
+export { changeRole, getPerson, hasAdmin, listPeople, removePerson } from "./people.ts";
+export * from "./tokens.ts";
