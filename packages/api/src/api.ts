@@ -1,0 +1,40 @@
+import type { Server as HttpServer, RequestListener } from "node:http";
+import { getRequestListener } from "@hono/node-server";
+import type { Runtime } from "@rbs/runtime";
+import { createApp } from "./http/app.ts";
+import { withOpenApi } from "./http/openapi.ts";
+import { type Route, routesIn } from "./http/route.ts";
+import { createLogins } from "./login/logins.ts";
+import * as declarations from "./routes/index.ts";
+import type { Services } from "./services.ts";
+import { type Environment, readWebSettings } from "./settings.ts";
+import { serveSockets } from "./sockets/socket-server.ts";
+
+export const ROUTES: Route[] = withOpenApi(routesIn(declarations));
+
+export interface ApiOptions {
+  runtime: Runtime;
+  /** For the settings that only a web process has. */
+  env: Environment;
+  /** Answers what lies outside the API and the socket. */
+  otherwise?: RequestListener;
+}
+
+export interface Api {
+  close(): Promise<void>;
+}
+
+/** Makes an HTTP server answer `/api` and `/socket.io`. */
+export async function serveApi(server: HttpServer, { runtime, env, otherwise }: ApiOptions): Promise<Api> {
+  const web = readWebSettings(runtime.settings.url, env);
+  const services: Services = { runtime, db: runtime.db, web, logins: createLogins(runtime, web) };
+  // The worker may share this process, and its HTTP clients need Node's own Request and Response.
+  const answer = getRequestListener(createApp(services, ROUTES).fetch, { overrideGlobalObjects: false });
+  const isOurs = (url = ""): boolean =>
+    /^\/api(\/|\?|$)/.test(url) || ROUTES.some(({ path }) => path === url.split("?")[0]);
+  server.on("request", (request, response) => {
+    if (otherwise && !isOurs(request.url)) otherwise(request, response);
+    else void answer(request, response);
+  });
+  return serveSockets(services, server);
+}

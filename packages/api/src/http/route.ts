@@ -1,0 +1,104 @@
+import type { Person } from "@rbs/protocol";
+import type { AuditFacts } from "@rbs/store";
+import type { z } from "zod";
+import type { Subject } from "../access/authorize.ts";
+import type { Caller } from "../access/caller.ts";
+import type { Services } from "../services.ts";
+
+export type Method = "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+
+/** The least role that may call a route. `personal` lets every role change things that are only its own. */
+export type Access = "public" | "personal" | "viewer" | "member" | "admin";
+
+type ParameterNames<Path> = Path extends `${string}{${infer Name}}${infer Rest}`
+  ? Name | ParameterNames<Rest>
+  : never;
+
+export interface RouteInput<Path, Query, Body> {
+  params: Record<ParameterNames<Path>, string>;
+  query: Query;
+  body: Body;
+}
+
+export type AuditNote = Partial<Pick<AuditFacts, "detail" | "by" | "repositoryId" | "sessionId">>;
+
+export interface PublicContext extends Services {
+  request: Request;
+  /** The body as it came. Empty for GET. */
+  rawBody: Buffer;
+  /** The client's IP address. */
+  address: string;
+  /** Where links to this server start, with no slash at the end. */
+  origin: string;
+  /** Adds to the audit entry, which is written when the handler has succeeded. */
+  note(facts: AuditNote): void;
+}
+
+export interface CallerContext {
+  caller: Caller;
+  /** The caller, as events name them. */
+  by: Person;
+  /** The ids of the repositories that the caller may see, or null for all. Every list must filter by it. */
+  visible(): Promise<string[] | null>;
+}
+
+type Answer<Schema> = Schema extends z.ZodType ? z.output<Schema> : unknown;
+
+export interface RouteDeclaration<
+  Path extends string,
+  Needs extends Access,
+  Query extends z.ZodObject,
+  Body extends z.ZodType,
+  Output extends z.ZodType | undefined,
+> {
+  method: Method;
+  /** Parameters stand in braces. A `sessionId` or `repositoryId` here, in the query or in the body is checked. */
+  path: Path;
+  summary: string;
+  access: Needs;
+  /** Further sessions and repositories that the caller needs `access` to. */
+  about?(input: RouteInput<Path, z.output<Query>, z.output<Body>> & Services): Subject[] | Promise<Subject[]>;
+  /** The audit log's action. A route that is no GET must give one, or null. */
+  audit?: string | null;
+  query?: Query;
+  /** Without it, the body is left to the handler as `rawBody`. */
+  body?: Body;
+  maxBodyBytes?: number;
+  /** Without it, the answer is `{}` unless the handler returns a `Response`. */
+  response?: Output;
+  /** The media type of a `Response` that is not JSON. */
+  produces?: string;
+  handle(
+    context: RouteInput<Path, z.output<Query>, z.output<Body>> &
+      PublicContext &
+      (Needs extends "public" ? unknown : CallerContext),
+  ): Answer<Output> | Response | Promise<Answer<Output> | Response>;
+}
+
+export type Route = RouteDeclaration<string, Access, z.ZodObject, z.ZodType, z.ZodType | undefined>;
+
+const declared = new WeakSet<object>();
+
+export function defineRoute<
+  const Path extends string,
+  Needs extends Access,
+  Query extends z.ZodObject,
+  Body extends z.ZodType,
+  Output extends z.ZodType | undefined = undefined,
+>(declaration: RouteDeclaration<Path, Needs, Query, Body, Output>): Route {
+  declared.add(declaration);
+  return declaration as unknown as Route;
+}
+
+/** The routes among a module's exports, also those in arrays. A fixed path comes before one with a parameter. */
+export function routesIn(exports: object): Route[] {
+  const routes: Route[] = Object.values(exports)
+    .flat()
+    .filter((value) => declared.has(value));
+  // "{" sorts after every letter.
+  return routes.sort((a, b) => Number(a.path > b.path) - Number(a.path < b.path));
+}
+
+export function parameterNames({ path }: Route): string[] {
+  return path.match(/(?<=\{)\w+(?=\})/g) ?? [];
+}

@@ -1,0 +1,88 @@
+import { type Person, Refusal } from "@rbs/protocol";
+import { recordAudit } from "@rbs/store";
+import {
+  authorize,
+  requireRole,
+  type Subject,
+  subjectsIn,
+  visibleRepositories,
+} from "../access/authorize.ts";
+import { authenticate, bearerToken } from "../access/caller.ts";
+import { checkOrigin, linkOrigin } from "../access/origin.ts";
+import type { Services } from "../services.ts";
+import { DEFAULT_BODY_BYTES, parseJson, readBody } from "./body.ts";
+import { parseInput } from "./errors.ts";
+import type { AuditNote, Route } from "./route.ts";
+
+export interface Incoming {
+  request: Request;
+  params: Record<string, string>;
+  address: string;
+}
+
+const NOBODY: Person = { id: null, name: "Not logged in" };
+
+/** Every request takes this path: who is it, may they, is the input sound, do it, write it down. */
+export async function serveRoute(services: Services, route: Route, incoming: Incoming): Promise<Response> {
+  const { db, web } = services;
+  const { request, params, address } = incoming;
+  const { headers } = request;
+  if (bearerToken(headers) === null) checkOrigin(web, headers, { allowLinks: route.method === "GET" });
+
+  const caller = route.access === "public" ? null : await authenticate(services, headers);
+  const needed = route.access === "public" || route.access === "personal" ? "viewer" : route.access;
+  const about: Subject = {};
+  const admit = async (subjects: Subject[]): Promise<void> => {
+    if (!caller) return;
+    for (const subject of subjects) {
+      await authorize(db, caller, needed, subject);
+      about.repositoryId ??= subject.repositoryId;
+      about.sessionId ??= subject.sessionId;
+    }
+  };
+  if (caller) requireRole(caller, needed);
+  if (request.url.includes("%00")) throw new Refusal("invalid", "The address holds a NUL character.");
+  await admit(subjectsIn(params));
+
+  const { rawBody, ...input } = await readInput(route, incoming);
+  await admit([...subjectsIn(input.query), ...subjectsIn(input.body)]);
+  await admit((await route.about?.({ ...services, ...input })) ?? []);
+
+  const noted: AuditNote = {};
+  const answer = await route.handle({
+    ...services,
+    ...input,
+    ...(caller && { caller, by: caller.person, visible: () => visibleRepositories(db, caller) }),
+    request,
+    rawBody,
+    address,
+    origin: linkOrigin(web, headers),
+    note: (facts) => void Object.assign(noted, facts),
+  });
+
+  if (route.audit) {
+    const actor = { by: caller?.person ?? NOBODY, tokenName: caller?.token?.name, address };
+    const entry = { action: route.audit, ...actor, ...about, ...noted };
+    // The deed is done, so the caller must not be told that it failed. The log keeps the entry instead.
+    await recordAudit(db, entry).catch((err: unknown) =>
+      services.runtime.logger.error({ err, entry }, "An audit entry could not be stored"),
+    );
+  }
+  if (answer instanceof Response) return answer;
+  return Response.json(route.response ? answer : {});
+}
+
+interface Input {
+  params: Record<string, string>;
+  query: Record<string, unknown>;
+  body: unknown;
+  rawBody: Buffer;
+}
+
+async function readInput(route: Route, { request, params }: Incoming): Promise<Input> {
+  const given = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
+  const query = route.query ? parseInput(route.query, Object.fromEntries(given), "The query") : {};
+  const rawBody = await readBody(request, route.maxBodyBytes ?? DEFAULT_BODY_BYTES);
+  const body = route.body && parseInput(route.body, parseJson(rawBody), "The body");
+  return { params, query, body, rawBody };
+}

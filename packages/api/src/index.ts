@@ -1,0 +1,4 @@
+export type { Runtime } from "@rbs/runtime";
+export { type Api, type ApiOptions, serveApi } from "./api.ts";
+export { createCliToken, createSetupLink } from "./login/first-access.ts";
+export type { Environment } from "./settings.ts";

@@ -1,0 +1,65 @@
+import { type ChangePassword, type LogIn, Me, Refusal } from "@rbs/protocol";
+import type { Runtime } from "@rbs/runtime";
+import { isAPIError } from "better-auth/api";
+import { betterAuth } from "better-auth/minimal";
+import type { WebSettings } from "../settings.ts";
+import { authOptions, cookieHeader, cookiesOf } from "./auth-options.ts";
+import { createOidcLogin, type OidcLogin } from "./oidc.ts";
+
+/** Each method takes the request's headers. `Headers` in an answer are the cookies to set. */
+export interface Logins {
+  whoIs(request: Headers): Promise<Me | null>;
+  /** Null for a wrong address or password. */
+  logIn(request: Headers, credentials: LogIn): Promise<{ me: Me; cookies: Headers } | null>;
+  logOut(request: Headers): Promise<Headers>;
+  /** Ends the person's other logins. Null for a wrong password. */
+  changePassword(request: Headers, passwords: ChangePassword): Promise<Headers | null>;
+  oidc: OidcLogin | null;
+}
+
+export function createLogins(runtime: Runtime, web: WebSettings): Logins {
+  const { api } = betterAuth(authOptions(runtime, web));
+  return {
+    async whoIs(request) {
+      if (!request.has("cookie")) return null;
+      const login = await api.getSession({ headers: cookieHeader(request) });
+      return login && Me.parse(login.user);
+    },
+
+    async logIn(request, { email, password }) {
+      try {
+        const { headers, response } = await api.signInEmail({
+          body: { email, password },
+          returnHeaders: true,
+        });
+        return { me: Me.parse(response.user), cookies: cookiesOf(headers, request, web) };
+      } catch (error) {
+        if (isAPIError(error) && error.statusCode < 500) return null;
+        throw error;
+      }
+    },
+
+    async logOut(request) {
+      const { headers } = await api.signOut({ headers: cookieHeader(request), returnHeaders: true });
+      return cookiesOf(headers, request, web);
+    },
+
+    async changePassword(request, passwords) {
+      try {
+        const body = { ...passwords, revokeOtherSessions: true };
+        const { headers } = await api.changePassword({
+          body,
+          headers: cookieHeader(request),
+          returnHeaders: true,
+        });
+        return cookiesOf(headers, request, web);
+      } catch (error) {
+        if (!isAPIError(error) || error.statusCode >= 500) throw error;
+        if (error.body?.code === "INVALID_PASSWORD") return null;
+        throw new Refusal("conflict", "You have no password here: you log in through single sign-on.");
+      }
+    },
+
+    oidc: web.oidc && createOidcLogin(runtime, web, web.oidc),
+  };
+}

@@ -1,0 +1,116 @@
+import { isDeepStrictEqual } from "node:util";
+import { AddRepository, GithubName, Refusal, Repository, RepositorySettings } from "@rbs/protocol";
+import { addRepository, listBranches } from "@rbs/runtime";
+import {
+  changeRepository,
+  deleteRepository,
+  getRepository,
+  listRepositories,
+  listSessions,
+  setRepositoryAccess,
+} from "@rbs/store";
+import { z } from "zod";
+import { defineRoute } from "../http/route.ts";
+
+/** `partial()` would fill in defaults, and so reset each setting that a change leaves out. */
+const SettingsChange = z.strictObject(
+  Object.fromEntries(
+    Object.entries(RepositorySettings.shape).map(([name, schema]) => [name, schema.unwrap().optional()]),
+  ),
+) as z.ZodType<Partial<RepositorySettings>>;
+
+export const getRepositories = defineRoute({
+  method: "GET",
+  path: "/api/repositories",
+  summary: "List the repositories that you may see",
+  access: "viewer",
+  response: z.object({ repositories: z.array(Repository) }),
+  handle: async ({ db, visible }) => ({ repositories: await listRepositories(db, await visible()) }),
+});
+
+export const postRepository = defineRoute({
+  method: "POST",
+  path: "/api/repositories",
+  summary: "Add a repository by git URL or absolute path",
+  access: "admin",
+  audit: "repository.add",
+  body: AddRepository,
+  response: Repository,
+  async handle({ runtime, body, note }) {
+    const repository = await addRepository(runtime, body);
+    note({ repositoryId: repository.id, detail: repository.url });
+    return repository;
+  },
+});
+
+export const getOneRepository = defineRoute({
+  method: "GET",
+  path: "/api/repositories/{repositoryId}",
+  summary: "Get a repository with its settings",
+  access: "viewer",
+  response: Repository,
+  handle: ({ db, params }) => getRepository(db, params.repositoryId),
+});
+
+export const patchRepository = defineRoute({
+  method: "PATCH",
+  path: "/api/repositories/{repositoryId}",
+  summary: "Change a repository's name or settings; what is left out stays",
+  access: "admin",
+  audit: "repository.configure",
+  body: z.object({
+    name: z.string().trim().min(1).max(200).optional(),
+    github: GithubName.nullish(),
+    settings: SettingsChange.optional(),
+  }),
+  response: Repository,
+  async handle({ db, params: { repositoryId }, body, note }) {
+    const before = await getRepository(db, repositoryId);
+    const after = await changeRepository(db, repositoryId, body);
+    note({ detail: describeChanges(before, after) });
+    return after;
+  },
+});
+
+export const removeRepository = defineRoute({
+  method: "DELETE",
+  path: "/api/repositories/{repositoryId}",
+  summary: "Remove a repository and its sessions; the git repository itself stays",
+  access: "admin",
+  audit: "repository.remove",
+  async handle({ db, params: { repositoryId }, note }) {
+    const { name, url } = await getRepository(db, repositoryId);
+    const [running] = await listSessions(db, { repositoryId, status: "running", limit: 1 }, null);
+    if (running) throw new Refusal("conflict", `Session ${running.id} is running in ${name}. Stop it first.`);
+    await deleteRepository(db, repositoryId);
+    await setRepositoryAccess(db, repositoryId, { restricted: false, grants: [] });
+    note({ detail: url });
+  },
+});
+
+export const getBranches = defineRoute({
+  method: "GET",
+  path: "/api/repositories/{repositoryId}/branches",
+  summary: "List a repository's branches",
+  access: "viewer",
+  response: z.object({ branches: z.array(z.string()) }),
+  handle: async ({ runtime, params }) => ({ branches: await listBranches(runtime, params.repositoryId) }),
+});
+
+/** Commands and services may hold passwords, and a certificate is long, so only their names are given. */
+function describeChanges(before: Repository, after: Repository): string {
+  const flat = ({ name, github, settings }: Repository): Record<string, unknown> => ({
+    name,
+    github,
+    ...settings,
+  });
+  const old = flat(before);
+  return Object.entries(flat(after))
+    .filter(([name, value]) => !isDeepStrictEqual(value, old[name]))
+    .map(([name, value]) =>
+      /Command$|^services$|^caCertificate$|Urls$/.test(name)
+        ? `${name} changed`
+        : `${name}: ${JSON.stringify(old[name])} → ${JSON.stringify(value)}`,
+    )
+    .join("; ");
+}

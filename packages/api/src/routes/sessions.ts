@@ -1,0 +1,144 @@
+import {
+  EventQuery,
+  InboxItem,
+  Refusal,
+  SessionDetail,
+  SessionDiff,
+  SessionEvent,
+  SessionFilter,
+  SessionSummary,
+  StartSession,
+} from "@rbs/protocol";
+import { pushResult, sessionDiff, sessionPatch, startDemo, startSession } from "@rbs/runtime";
+import { getSession, listInbox, listSessions, readEvents, readImage } from "@rbs/store";
+import { z } from "zod";
+import { IMAGES_BODY_BYTES } from "../http/body.ts";
+import { download } from "../http/download.ts";
+import { defineRoute } from "../http/route.ts";
+
+const Created = z.object({ id: z.string() });
+
+export const getSessions = defineRoute({
+  method: "GET",
+  path: "/api/sessions",
+  summary: "List the sessions that you may see, newest first",
+  access: "viewer",
+  query: SessionFilter,
+  response: z.object({ sessions: z.array(SessionSummary) }),
+  handle: async ({ db, query, visible }) => ({ sessions: await listSessions(db, query, await visible()) }),
+});
+
+export const postSession = defineRoute({
+  method: "POST",
+  path: "/api/sessions",
+  summary: "Start a session",
+  access: "member",
+  audit: "session.start",
+  body: StartSession,
+  maxBodyBytes: IMAGES_BODY_BYTES,
+  response: Created,
+  async handle({ runtime, body, by, note }) {
+    const id = await startSession(runtime, { ...body, by });
+    note({ sessionId: id });
+    return { id };
+  },
+});
+
+export const postDemo = defineRoute({
+  method: "POST",
+  path: "/api/demo",
+  summary: "Start the scripted demo on its example repository",
+  access: "member",
+  audit: "session.start",
+  response: Created,
+  async handle({ runtime, by, note }) {
+    const id = await startDemo(runtime, by);
+    note({ sessionId: id, detail: "Demo" });
+    return { id };
+  },
+});
+
+export const getOneSession = defineRoute({
+  method: "GET",
+  path: "/api/sessions/{sessionId}",
+  summary: "Get a session with its team",
+  access: "viewer",
+  response: SessionDetail,
+  handle: ({ db, params }) => getSession(db, params.sessionId),
+});
+
+export const getEvents = defineRoute({
+  method: "GET",
+  path: "/api/sessions/{sessionId}/events",
+  summary: "Read a page of a session's log",
+  access: "viewer",
+  query: EventQuery,
+  response: z.object({ events: z.array(SessionEvent), more: z.boolean() }),
+  handle: ({ db, params, query }) => readEvents(db, params.sessionId, query),
+});
+
+export const getDiff = defineRoute({
+  method: "GET",
+  path: "/api/sessions/{sessionId}/diff",
+  summary: "Get what a session, or one teammate, has changed",
+  access: "viewer",
+  query: z.object({ path: z.string().optional(), agentId: z.string().optional() }),
+  response: SessionDiff,
+  handle: ({ runtime, params, query }) => sessionDiff(runtime, params.sessionId, query),
+});
+
+export const getPatch = defineRoute({
+  method: "GET",
+  path: "/api/sessions/{sessionId}/patch",
+  summary: "Download the result as a patch for `git apply`",
+  access: "viewer",
+  produces: "text/x-patch",
+  async handle({ runtime, params: { sessionId } }) {
+    const content = await sessionPatch(runtime, sessionId);
+    return download({ fileName: `rbs-${sessionId}.patch`, mediaType: "text/x-patch", content });
+  },
+});
+
+export const postPush = defineRoute({
+  method: "POST",
+  path: "/api/sessions/{sessionId}/push",
+  summary: "Push the result branch to the repository",
+  access: "member",
+  audit: "session.push",
+  response: z.object({ branch: z.string() }),
+  async handle({ runtime, params, note }) {
+    const branch = await pushResult(runtime, params.sessionId);
+    note({ detail: branch });
+    return { branch };
+  },
+});
+
+export const getImage = defineRoute({
+  method: "GET",
+  path: "/api/sessions/{sessionId}/images/{imageId}",
+  summary: "Get an image that a model saw",
+  access: "viewer",
+  produces: "image/*",
+  async handle({ db, params: { sessionId, imageId } }) {
+    const image = await readImage(db, sessionId, imageId);
+    if (!image) throw new Refusal("not_found", `This session has no image "${imageId}".`);
+    return new Response(image.bytes, {
+      headers: { "content-type": image.mediaType, "cache-control": "private, max-age=3600" },
+    });
+  },
+});
+
+export const getInbox = defineRoute({
+  method: "GET",
+  path: "/api/inbox",
+  summary: "List the questions, approvals and halted sessions that wait for a person",
+  access: "viewer",
+  response: z.object({ items: z.array(InboxItem), waiting: z.array(SessionSummary) }),
+  async handle({ db, visible }) {
+    const repositories = await visible();
+    const items = await listInbox(db, repositories);
+    const asking = new Set(items.map(({ sessionId }) => sessionId));
+    const waiting = await listSessions(db, { status: "waiting", limit: 500 }, repositories);
+    return { items, waiting: waiting.filter(({ id }) => !asking.has(id)) };
+  },
+});

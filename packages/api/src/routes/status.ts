@@ -1,0 +1,39 @@
+import { Refusal, ServerStatus } from "@rbs/protocol";
+import { listWorkers } from "@rbs/store";
+import { z } from "zod";
+import { defineRoute } from "../http/route.ts";
+
+export const getHealth = defineRoute({
+  method: "GET",
+  path: "/api/health",
+  summary: "Say whether the server and its database are ready",
+  access: "public",
+  response: z.object({ ok: z.literal(true) }),
+  async handle({ db }) {
+    await db.pool.query("SELECT 1").catch(() => {
+      throw new Refusal("unavailable", "The database cannot be reached.");
+    });
+    return { ok: true as const };
+  },
+});
+
+export const getStatus = defineRoute({
+  method: "GET",
+  path: "/api/status",
+  summary: "Say what is needed to run sessions and what is missing",
+  access: "viewer",
+  response: ServerStatus,
+  async handle({ db, runtime: { settings, version } }) {
+    const workers = (await listWorkers(db)).filter(({ shared }) => shared);
+    const backends = workers.flatMap(({ backend, problem }) => (backend && !problem ? backend : []));
+    return {
+      version,
+      hasModelKey: settings.hasModelKey,
+      defaultModel: settings.model,
+      models: [...new Set([settings.model, settings.teammateModel])],
+      workers: workers.length,
+      sandbox: backends.includes("host") ? "host" : (backends[0] ?? null),
+      sandboxProblem: backends.length > 0 ? null : (workers[0]?.problem ?? null),
+    };
+  },
+});

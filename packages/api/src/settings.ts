@@ -1,0 +1,67 @@
+import { PersonRole, Refusal } from "@rbs/protocol";
+
+export type Environment = Record<string, string | undefined>;
+
+export interface OidcSettings {
+  issuer: string;
+  clientId: string;
+  clientSecret: string | undefined;
+  /** For the login button. */
+  name: string;
+  /** Addresses in these domains may join without an invitation. */
+  domains: string[];
+  /** The role of those who join that way. */
+  role: PersonRole;
+  /** For a provider that checks addresses but sends no `email_verified`. */
+  trustEmail: boolean;
+}
+
+export interface WebSettings {
+  /** The origin of `RBS_URL`. */
+  publicOrigin: string | null;
+  /** How many proxies stand in front, each adding to `X-Forwarded-For`. */
+  proxyHops: number;
+  oidc: OidcSettings | null;
+}
+
+export function readWebSettings(publicUrl: string | undefined, env: Environment): WebSettings {
+  const publicOrigin = publicUrl ? new URL(publicUrl).origin : null;
+  // This server speaks no TLS, so an https address means that there is a proxy.
+  const hops = textOf(env, "RBS_PROXY_HOPS") ?? (publicOrigin?.startsWith("https:") ? "1" : "0");
+  if (!/^\d$/.test(hops)) throw wrong(`RBS_PROXY_HOPS must be a number from 0 to 9, not "${hops}".`);
+  const oidc = readOidc(env);
+  if (oidc && !publicOrigin) throw wrong("OIDC login needs RBS_URL: the provider sends people back to it.");
+  return { publicOrigin, proxyHops: Number(hops), oidc };
+}
+
+function readOidc(env: Environment): OidcSettings | null {
+  const issuer = textOf(env, "RBS_OIDC_ISSUER");
+  const clientId = textOf(env, "RBS_OIDC_CLIENT_ID");
+  if (!issuer && !clientId) return null;
+  if (!issuer || !clientId) throw wrong("OIDC login needs both RBS_OIDC_ISSUER and RBS_OIDC_CLIENT_ID.");
+  if (!/^https?:\/\//i.test(issuer) || !URL.canParse(issuer))
+    throw wrong(`RBS_OIDC_ISSUER must be a URL such as https://login.example.com, not "${issuer}".`);
+  const role = textOf(env, "RBS_OIDC_ROLE")?.toLowerCase() ?? "viewer";
+  if (role !== "viewer" && role !== "member")
+    throw wrong(`RBS_OIDC_ROLE must be viewer or member, not "${role}".`);
+  const trustEmail = textOf(env, "RBS_OIDC_TRUST_EMAIL")?.toLowerCase() ?? "false";
+  if (trustEmail !== "true" && trustEmail !== "false")
+    throw wrong(`RBS_OIDC_TRUST_EMAIL must be true or false, not "${trustEmail}".`);
+  return {
+    issuer: issuer.replace(/(\/\.well-known\/openid-configuration)?\/*$/, ""),
+    clientId,
+    clientSecret: textOf(env, "RBS_OIDC_CLIENT_SECRET"),
+    name: textOf(env, "RBS_OIDC_NAME") ?? "single sign-on",
+    domains: env.RBS_OIDC_DOMAINS?.toLowerCase().match(/[^\s,@]+/g) ?? [],
+    role: PersonRole.parse(role),
+    trustEmail: trustEmail === "true",
+  };
+}
+
+function textOf(env: Environment, name: string): string | undefined {
+  return env[name]?.trim() || undefined;
+}
+
+function wrong(message: string): Refusal {
+  return new Refusal("invalid", message);
+}

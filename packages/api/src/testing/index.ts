@@ -1,0 +1,8 @@
+export { type Answer, Client, type TestSocket } from "./client.ts";
+export {
+  createTestApi,
+  type PersonClient,
+  TEST_PASSWORD,
+  type TestApi,
+  type TestApiOptions,
+} from "./test-api.ts";
