@@ -1,24 +1,7 @@
-import type { InboxItem, Repository, SessionSummary } from "@rbs/protocol";
+import type { InboxItem, Me, Repository, ServerStatus, SessionSummary } from "@rbs/protocol";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
 import { api } from "./client.ts";
 import { useApi } from "./requests.ts";
-
-export interface Me {
-  id: string;
-  name: string;
-  email: string;
-  role: "admin" | "member" | "viewer";
-}
-
-export interface Status {
-  version: string;
-  hasModelKey: boolean;
-  defaultModel: string;
-  models: string[];
-  workers: number;
-  sandbox: string | null;
-  sandboxProblem: string | null;
-}
 
 export interface Inbox {
   items: InboxItem[];
@@ -37,10 +20,10 @@ export function useAccess(): { isAdmin: boolean; canAct: boolean } {
   return { isAdmin: role === "admin", canAct: role === "admin" || role === "member" };
 }
 
-export function useStatus(): UseQueryResult<Status> {
+export function useStatus(): UseQueryResult<ServerStatus> {
   return useQuery({
     queryKey: ["/status"],
-    queryFn: () => api.get<Status>("/status"),
+    queryFn: () => api.get<ServerStatus>("/status"),
     refetchInterval: ({ state }) => (state.data?.workers === 0 ? 3000 : STATUS_INTERVAL_MS),
   });
 }

@@ -3,7 +3,7 @@ import { Diamond } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useAccess, useAction, withQuery } from "@/api/index.ts";
 import { ToolInput, textField } from "@/transcript/tool-input.tsx";
-import { Ago, Button, cx, Form, FormError, Markdown, Textarea } from "@/ui/index.ts";
+import { Ago, Button, cx, Form, FormError, Markdown, Textarea, withoutMarkdown } from "@/ui/index.ts";
 
 export const REQUEST_WORDS = { tool: "Approval", plan: "Plan", question: "Question" };
 
@@ -13,8 +13,8 @@ export function requestHref(sessionId: string, approvalId: string): string {
 
 /** Follows the agent's name. */
 export function requestSummary({ kind, text, tool }: ApprovalView): string {
-  if (kind === "question") return `asks: ${firstLine(text, 200)}`;
-  if (kind === "plan" || !tool) return `has a plan: ${firstLine(text, 200)}`;
+  if (kind === "question") return `asks: ${withoutMarkdown(firstLine(text, 200))}`;
+  if (kind === "plan" || !tool) return `has a plan: ${withoutMarkdown(firstLine(text, 200))}`;
   const command = textField(tool.input, "command");
   return command
     ? `wants to run ${firstLine(command, 200)}`
@@ -31,7 +31,7 @@ export function RequestCard({
   const { agentId, kind, text, tool, at, answer } = approval;
   const { canAct } = useAccess();
   const heading = {
-    tool: `asks to use ${tool?.name}`,
+    tool: tool?.name === "run_terminal_command" ? "asks to run a command" : `asks to use ${tool?.name}`,
     plan: "asks you to approve its plan",
     question: "has a question",
   }[kind];

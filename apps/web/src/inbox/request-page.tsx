@@ -14,6 +14,7 @@ import {
   Redirect,
   TEXT_LINK,
   useUrlParam,
+  withoutMarkdown,
 } from "@/ui/index.ts";
 import { REQUEST_WORDS, RequestCard, requestHref } from "./request-card.tsx";
 
@@ -61,7 +62,7 @@ function Request(): ReactNode {
             </Link>
           </p>
           {!answer && kind === "tool" && lastWords && (
-            <p className="wrap-anywhere border-l-2 pl-3 text-base">{lastWords}</p>
+            <p className="wrap-anywhere border-l-2 pl-3 text-base">{withoutMarkdown(lastWords)}</p>
           )}
           <RequestCard key={approval.id} sessionId={id} approval={approval} />
           {answer && (

@@ -1,21 +1,20 @@
 "use client";
 
+import { type InvitationPreview, MIN_PASSWORD_LENGTH } from "@rbs/protocol";
 import { type ReactNode, useSyncExternalStore } from "react";
 import { api, useAction, useApi } from "@/api/index.ts";
 import { Button, ButtonLink, Field, Form, FormError, type FormValues, Input, Loading } from "@/ui/index.ts";
 import { LoginFrame } from "./login-frame.tsx";
 
-interface Invitation {
-  role: string;
-  email: string | null;
-  first: boolean;
-}
-
-const MIN_PASSWORD_LENGTH = 8;
-
 function onHashChange(notify: () => void): () => void {
   window.addEventListener("hashchange", notify);
   return () => window.removeEventListener("hashchange", notify);
+}
+
+function headingOf({ first, role, resetFor }: InvitationPreview): { title: string; lead?: string } {
+  if (resetFor) return { title: "Set a new password" };
+  if (first) return { title: "Create the admin account", lead: "You can invite everyone else afterwards." };
+  return { title: "Join the team", lead: `You were invited as ${role === "admin" ? "an" : "a"} ${role}.` };
 }
 
 export function JoinPage(): ReactNode {
@@ -24,7 +23,7 @@ export function JoinPage(): ReactNode {
     () => window.location.hash.slice(1),
     () => null,
   );
-  const invitation = useApi<Invitation>(token ? "/invitations/accept" : null, { token });
+  const invitation = useApi<InvitationPreview>(token ? "/invitations/accept" : null, { token });
   const join = useAction((values: FormValues) => api.post("/invitations/accept", { ...values, token }), {
     inline: true,
     onSuccess: () => window.location.replace("/sessions"),
@@ -46,19 +45,19 @@ export function JoinPage(): ReactNode {
       </LoginFrame>
     );
 
-  const { first, role, email } = invitation.data;
+  const { email, resetFor } = invitation.data;
   return (
-    <LoginFrame
-      title={first ? "Create the admin account" : "Join the team"}
-      lead={
-        first
-          ? "You can invite everyone else afterwards."
-          : `You were invited as ${role === "admin" ? "an" : "a"} ${role}.`
-      }
-    >
+    <LoginFrame {...headingOf(invitation.data)}>
       <Form method="post" onSubmit={join.mutate}>
         <Field label="Name">
-          <Input name="name" autoComplete="name" required autoFocus />
+          <Input
+            name="name"
+            autoComplete="name"
+            required
+            autoFocus={!resetFor}
+            defaultValue={resetFor ?? ""}
+            readOnly={!!resetFor}
+          />
         </Field>
         <Field label="Email">
           <Input
@@ -73,6 +72,7 @@ export function JoinPage(): ReactNode {
         <Field label="Password" hint={`At least ${MIN_PASSWORD_LENGTH} characters.`}>
           <Input
             name="password"
+            autoFocus={!!resetFor}
             type="password"
             autoComplete="new-password"
             minLength={MIN_PASSWORD_LENGTH}
@@ -81,7 +81,7 @@ export function JoinPage(): ReactNode {
         </Field>
         <FormError error={join.error} />
         <Button type="submit" variant="primary" busy={join.isPending || join.isSuccess}>
-          Create account
+          {resetFor ? "Set password" : "Create account"}
         </Button>
       </Form>
     </LoginFrame>

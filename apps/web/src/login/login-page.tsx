@@ -1,5 +1,6 @@
 "use client";
 
+import type { LoginOptions } from "@rbs/protocol";
 import type { ReactNode } from "react";
 import { api, useAction, useApi } from "@/api/index.ts";
 import {
@@ -15,25 +16,39 @@ import {
 } from "@/ui/index.ts";
 import { LoginFrame } from "./login-frame.tsx";
 
+const PROVIDER_REFUSALS = new Map([
+  ["not_invited", "That account has not been invited. Ask an admin for an invitation."],
+  ["email_not_verified", "The identity provider has not verified that account's email address."],
+  ["account_not_linked", "That address has an account with a password. Log in with the password."],
+]);
+
 /** Anyone can write `next` into a link, so it may lead only to one of our pages. */
 function destination(next: string): string {
   const { origin } = window.location;
   const url = next && URL.canParse(next, origin) ? new URL(next, origin) : null;
-  return url?.origin === origin && url.protocol === window.location.protocol ? url.href : "/sessions";
+  return url?.origin === origin && url.protocol === window.location.protocol
+    ? url.href
+    : `${origin}/sessions`;
 }
 
 export function LoginPage(): ReactNode {
   const next = useUrlParam("next");
-  const failed = useUrlParam("error") !== "";
-  const ways = useApi<{ needsAdmin: boolean; oidc: { name: string } | null }>("/login").data;
+  const refusal = useUrlParam("error");
+  const ways = useApi<LoginOptions>("/login").data;
   const logIn = useAction((values: FormValues) => api.post("/login", values), {
     inline: true,
     onSuccess: () => window.location.assign(destination(next)),
   });
-  const viaProvider = useAction(() => api.post<{ url: string }>("/login/oidc"), {
-    inline: true,
-    onSuccess: ({ url }) => window.location.assign(url),
-  });
+  const viaProvider = useAction(
+    () =>
+      api.post<{ url: string }>("/login/oidc", {
+        next: destination(next).slice(window.location.origin.length),
+      }),
+    {
+      inline: true,
+      onSuccess: ({ url }) => window.location.assign(url),
+    },
+  );
   return (
     <LoginFrame title="Log in">
       {ways?.needsAdmin && (
@@ -42,9 +57,9 @@ export function LoginPage(): ReactNode {
           the admin.
         </Notice>
       )}
-      {failed && (
+      {refusal && (
         <Notice tone="danger">
-          The identity provider's login was not accepted. Ask an admin whether you may join.
+          {PROVIDER_REFUSALS.get(refusal) ?? "Logging in through the identity provider failed. Try again."}
         </Notice>
       )}
       <Form method="post" onSubmit={logIn.mutate}>

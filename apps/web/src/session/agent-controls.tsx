@@ -1,14 +1,14 @@
 import type { AgentView, Control } from "@rbs/protocol";
-import { Pause, Play, Square } from "lucide-react";
+import { CirclePause, CirclePlay, CircleStop } from "lucide-react";
 import type { ReactNode } from "react";
 import { api, useAccess, useAction } from "@/api/index.ts";
 import { IconButton } from "@/ui/index.ts";
 import { useSession } from "./session-context.tsx";
 
 export const CONTROLS = {
-  pause: { icon: Pause, word: "Pause" },
-  resume: { icon: Play, word: "Resume" },
-  stop: { icon: Square, word: "Stop" },
+  pause: { icon: CirclePause, word: "Pause" },
+  resume: { icon: CirclePlay, word: "Resume" },
+  stop: { icon: CircleStop, word: "Stop" },
 };
 
 export function controlsFor({ kind, state }: AgentView): Control[] {

@@ -7,7 +7,8 @@ import { agentActivity, agentName } from "./agent-activity.ts";
 import { useSelectedAgentId, useSession } from "./session-context.tsx";
 
 const AGENTS_PER_PAGE = 300;
-const INDENTS = ["pl-3", "pl-7", "pl-11"];
+const INDENTS = ["pl-3", "pl-8", "pl-13"];
+const GUIDES = ["left-5", "left-10"];
 
 /** Each agent after its parent, with its depth. Teammates are under the lead. */
 function inTreeOrder(agents: AgentView[]): { agent: AgentView; depth: number }[] {
@@ -70,10 +71,13 @@ export function AgentTree(): ReactNode {
                 onClick={() => goTo(index)}
                 onKeyDown={(event) => walk(event, index)}
                 className={cx(
-                  "cursor-pointer py-1.5 pr-3 hover:bg-panel aria-selected:bg-panel aria-selected:shadow-[inset_2px_0_var(--accent)] max-md:py-3",
+                  "relative cursor-pointer py-1.5 pr-3 hover:bg-panel aria-selected:bg-panel aria-selected:shadow-[inset_2px_0_var(--accent)] max-md:py-3",
                   INDENTS[depth],
                 )}
               >
+                {GUIDES.slice(0, depth).map((left) => (
+                  <span key={left} className={cx("absolute inset-y-0 border-l", left)} />
+                ))}
                 <div className="flex items-center gap-2">
                   <StateBadge iconOnly state={agentState(agent)} />
                   <span className="max-w-[70%] shrink-0 truncate">{agentName(agent)}</span>

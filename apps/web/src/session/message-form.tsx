@@ -8,7 +8,7 @@ import { useWorkspace } from "@/workspace/use-workspace.ts";
 import { useSession } from "./session-context.tsx";
 
 /** A subagent has no mailbox, so its transcript writes to its parent. */
-export function MessageForm({ agentId }: { agentId: string }): ReactNode {
+export function MessageForm({ agentId, onSent }: { agentId: string; onSent: () => void }): ReactNode {
   const { id, path, team, repositoryId } = useSession();
   const member = memberIdOf(agentId);
   const [to, setTo] = useState(member);
@@ -16,7 +16,10 @@ export function MessageForm({ agentId }: { agentId: string }): ReactNode {
   const skills = useWorkspace(draft.text.startsWith("/") ? repositoryId : null).data?.skills ?? [];
   const send = useAction((body: SendMessage) => api.post(`${path}/messages`, body), {
     inline: true,
-    onSuccess: draft.clear,
+    onSuccess: () => {
+      draft.clear();
+      onSent();
+    },
   });
   const empty = draft.text.trim() === "";
   const submit = (): void => {

@@ -1,5 +1,5 @@
 import { type Control, members } from "@rbs/protocol";
-import { Download, Ellipsis, Upload, Wallet } from "lucide-react";
+import { Download, Ellipsis, GitMerge, Upload, Wallet } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useAccess, useAction } from "@/api/index.ts";
 import { Button, IconButton, Menu, MenuItem, useViewport } from "@/ui/index.ts";
@@ -18,6 +18,10 @@ export function SessionActions(): ReactNode {
     done: ({ branch }) => `Pushed ${branch}.`,
   });
 
+  const updateBase = useAction(() => api.post(`${path}/update-base`), {
+    done: "The lead merges the base at its next step.",
+  });
+
   const { status, result, pushed } = team.session;
   const states = new Set(members(team).map(({ state }) => state));
   const live = status === "running" || status === "waiting";
@@ -34,26 +38,37 @@ export function SessionActions(): ReactNode {
 
   return (
     <>
-      {controls.map((what) => {
-        const { icon, word } = CONTROLS[what];
-        const shared = { icon, disabled: control.isPending, onClick: () => control.mutate(what) };
-        return phone ? (
-          <IconButton key={what} label={word} {...shared} />
-        ) : (
-          <Button key={what} {...shared}>
-            {word}
+      {!phone &&
+        controls.map((what) => (
+          <Button
+            key={what}
+            icon={CONTROLS[what].icon}
+            busy={control.isPending}
+            onClick={() => control.mutate(what)}
+          >
+            {CONTROLS[what].word}
           </Button>
-        );
-      })}
+        ))}
       {canPush && !phone && !live && (
         <Button icon={Upload} busy={push.isPending} onClick={() => push.mutate()}>
           Push
         </Button>
       )}
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
+        {phone &&
+          controls.map((what) => (
+            <MenuItem key={what} icon={CONTROLS[what].icon} onSelect={() => control.mutate(what)}>
+              {CONTROLS[what].word} the team
+            </MenuItem>
+          ))}
         {canPush && (
           <MenuItem icon={Upload} onSelect={() => push.mutate()}>
             Push the branch
+          </MenuItem>
+        )}
+        {canAct && (
+          <MenuItem icon={GitMerge} onSelect={() => updateBase.mutate()}>
+            Update from base
           </MenuItem>
         )}
         <MenuItem icon={Download} download={`/api${path}/patch`}>

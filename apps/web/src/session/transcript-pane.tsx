@@ -1,8 +1,8 @@
 import { findAgent, memberIdOf } from "@rbs/protocol";
-import { type ReactNode, useCallback, useState } from "react";
+import { type ReactNode, useCallback, useRef, useState } from "react";
 import { useAccess } from "@/api/index.ts";
 import { SHOW_CHOICES } from "@/transcript/row-filter.ts";
-import { Transcript } from "@/transcript/transcript.tsx";
+import { Transcript, type TranscriptHandle } from "@/transcript/transcript.tsx";
 import { agentState, Loading, Select, StateBadge, setUrlParams, useUrlParam } from "@/ui/index.ts";
 import { agentName } from "./agent-activity.ts";
 import { AgentControls } from "./agent-controls.tsx";
@@ -11,6 +11,7 @@ import { useSelectedAgentId, useSession } from "./session-context.tsx";
 
 export function TranscriptPane(): ReactNode {
   const agent = findAgent(useSession().team, useSelectedAgentId());
+  const transcript = useRef<TranscriptHandle>(null);
   const { canAct } = useAccess();
   const filter = { show: useUrlParam("show"), tool: useUrlParam("tool") };
   const askedSeq = useUrlParam("seq");
@@ -38,7 +39,7 @@ export function TranscriptPane(): ReactNode {
         <AgentControls agent={agent} />
         <Select
           aria-label="Show"
-          className="w-28 shrink-0 md:w-32"
+          className="w-32 shrink-0"
           value={choice}
           onChange={(event) => choose(event.target.value)}
         >
@@ -57,8 +58,21 @@ export function TranscriptPane(): ReactNode {
           </optgroup>
         </Select>
       </div>
-      <Transcript key={`${agent.id} ${seq}`} agent={agent} seq={seq} filter={filter} onTools={addTools} />
-      {canAct && <MessageForm key={memberIdOf(agent.id)} agentId={agent.id} />}
+      <Transcript
+        key={`${agent.id} ${seq}`}
+        agent={agent}
+        seq={seq}
+        filter={filter}
+        onTools={addTools}
+        ref={transcript}
+      />
+      {canAct && (
+        <MessageForm
+          key={memberIdOf(agent.id)}
+          agentId={agent.id}
+          onSent={() => transcript.current?.jumpToEnd()}
+        />
+      )}
     </div>
   );
 }

@@ -46,13 +46,13 @@ export function SessionsPage(): ReactNode {
     <>
       <SearchInput
         label="Search"
-        className="w-32 wide:w-52"
+        className="w-32 max-md:w-0 max-md:grow wide:w-52"
         value={text}
         onChange={(event) => search(event.target.value)}
       />
       <Select
         aria-label="Repository"
-        className="w-36 max-md:w-44"
+        className="w-36 max-md:w-0 max-md:grow-[1.4]"
         value={filter.repositoryId ?? ""}
         onChange={(event) => setUrlParams({ repositoryId: event.target.value })}
       >
@@ -65,7 +65,7 @@ export function SessionsPage(): ReactNode {
       </Select>
       <Select
         aria-label="State"
-        className="w-32"
+        className="w-32 max-md:w-28"
         value={state}
         onChange={(event) => chooseState(event.target.value)}
       >
@@ -77,7 +77,7 @@ export function SessionsPage(): ReactNode {
         ))}
       </Select>
       {filtered && (
-        <Button variant="ghost" icon={X} onClick={clear}>
+        <Button variant="ghost" icon={X} onClick={clear} className="max-md:hidden">
           Clear
         </Button>
       )}

@@ -3,7 +3,7 @@ import type { ReactNode } from "react";
 import { agentActivity, agentName } from "@/session/agent-activity.ts";
 import { AgentControls } from "@/session/agent-controls.tsx";
 import { useSession } from "@/session/session-context.tsx";
-import { agentState, Elapsed, Link, plural, StateBadge } from "@/ui/index.ts";
+import { agentState, Elapsed, Link, plural, StateBadge, withoutMarkdown } from "@/ui/index.ts";
 
 export function AgentCard({ agent }: { agent: AgentView }): ReactNode {
   const { path } = useSession();
@@ -31,7 +31,7 @@ export function AgentCard({ agent }: { agent: AgentView }): ReactNode {
             {(state === "working" || state === "waiting") && <Elapsed since={tool?.since ?? since} />}
           </p>
         )}
-        <p className="wrap-anywhere line-clamp-2">{lastWords}</p>
+        <p className="wrap-anywhere line-clamp-2">{withoutMarkdown(lastWords)}</p>
       </div>
       <div className="flex h-9 items-center border-t pr-1 pl-3 text-muted text-xs max-md:h-11">
         <span className="flex-1 truncate">

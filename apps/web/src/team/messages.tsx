@@ -4,7 +4,7 @@ import { type ReactNode, useState } from "react";
 import { stepHref, useSession } from "@/session/session-context.tsx";
 import { useEvents } from "@/session/use-events.ts";
 import { senderName } from "@/transcript/message-box.tsx";
-import { Ago, Button, ErrorState, Link, Loading } from "@/ui/index.ts";
+import { Ago, Button, ErrorState, Link, Loading, withoutMarkdown } from "@/ui/index.ts";
 
 const MESSAGES_PER_PAGE = 100;
 
@@ -36,7 +36,7 @@ export function Messages(): ReactNode {
               <span className="flex-1 truncate">{agentId}</span>
               <Ago at={at} />
             </span>
-            <span className="wrap-anywhere line-clamp-2">{firstLine(text, 240)}</span>
+            <span className="wrap-anywhere line-clamp-2">{withoutMarkdown(firstLine(text, 240))}</span>
           </Link>
         ))}
       {(hasOlder || events.length > limit) && (

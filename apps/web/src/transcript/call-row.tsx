@@ -25,6 +25,8 @@ import { toolWords } from "./tool-words.ts";
 
 const SUMMARY_FIELDS = ["command", "path", "pattern", "description", "name", "to", "question", "title"];
 const LIVE_LINES = 12;
+/** No line is too narrow for this. */
+const SHORT_SUMMARY = 28;
 
 function summaryOf({ started, finished, input }: Call): string {
   const logged = (finished ?? started)?.summary;
@@ -41,9 +43,11 @@ export function CallRow({ id, call }: { id: string; call: Call }): ReactNode {
   if (subagent) return <SubagentRow id={id} call={call} subagent={subagent} />;
 
   const { icon, doing, did } = toolWords(name);
+  const summary = summaryOf(call);
   const failed = callFailed(call);
   const running = started && !finished && findAgent(team, call.agentId)?.state === "working";
   const isEdit = EDITING_TOOLS.has(name) && !failed;
+  const fitsInLabel = summary.length <= SHORT_SUMMARY && textField(input, "command") === summary;
   const facts = (
     <>
       {memory && <span className="max-md:hidden">with {memoryWords(memory)}</span>}
@@ -64,7 +68,9 @@ export function CallRow({ id, call }: { id: string; call: Call }): ReactNode {
   );
   const body = (): ReactNode => (
     <>
-      {!(isEdit && checkpoint) && !(running && liveOutput) && <ToolInput name={name} input={input} />}
+      {!fitsInLabel && !(isEdit && checkpoint) && !(running && liveOutput) && (
+        <ToolInput name={name} input={input} />
+      )}
       {running && liveOutput && (
         <Ansi text={liveOutput.trimEnd().split("\n").slice(-LIVE_LINES).join("\n")} />
       )}
@@ -81,7 +87,7 @@ export function CallRow({ id, call }: { id: string; call: Call }): ReactNode {
       id={id}
       icon={icon}
       tone={failed ? "danger" : "muted"}
-      label={`${finished && (!failed || finished.exitCode) ? did : doing} ${summaryOf(call)}`}
+      label={`${finished && (!failed || finished.exitCode) ? did : doing} ${summary}`}
       facts={facts}
       startsOpen={failed || Boolean(finished?.images?.length) || Boolean(running && liveOutput)}
       body={body}

@@ -46,6 +46,7 @@ const TOOLS: [name: string, icon: LucideIcon, doing: string, did: string][] = [
   ["list_teammates", Users, "Listing the team", "Listed the team"],
   ["merge_teammate", GitMerge, "Merging", "Asked to merge"],
   ["stop_teammate", UserX, "Stopping", "Stopped"],
+  ["submit_plan", ListChecks, "Proposing a plan:", "Proposed a plan:"],
   ["board_add", ListChecks, "Adding task", "Added task"],
   ["board_list", ListChecks, "Reading the board", "Read the board"],
   ["board_claim", ListChecks, "Claiming task", "Claimed task"],

@@ -1,7 +1,15 @@
 import type { AgentView } from "@rbs/protocol";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { ArrowDown } from "lucide-react";
-import { type ReactNode, useCallback, useEffect, useRef, useState } from "react";
+import {
+  type ReactNode,
+  type Ref,
+  useCallback,
+  useEffect,
+  useImperativeHandle,
+  useRef,
+  useState,
+} from "react";
 import { useHotkeys } from "react-hotkeys-hook";
 import { useEvents } from "@/session/use-events.ts";
 import { Button, Empty, ErrorState, FormError, Loading, setUrlParams } from "@/ui/index.ts";
@@ -25,6 +33,11 @@ export interface TranscriptProps {
   filter: RowFilter;
   /** Told the names of the tools in the loaded rows. */
   onTools: (names: string[]) => void;
+  ref: Ref<TranscriptHandle>;
+}
+
+export interface TranscriptHandle {
+  jumpToEnd(): void;
 }
 
 function estimateHeight(row: Row | undefined): number {
@@ -33,7 +46,7 @@ function estimateHeight(row: Row | undefined): number {
 }
 
 /** Give it a `key` of its agent and `seq`. Only the rows in view are in the page. */
-export function Transcript({ agent, seq, filter, onTools }: TranscriptProps): ReactNode {
+export function Transcript({ agent, seq, filter, onTools, ref }: TranscriptProps): ReactNode {
   const [{ events, ready, loading, hasOlder, hasNewer, error }, pages] = useEvents(
     { agentId: agent.id },
     seq,
@@ -93,6 +106,7 @@ export function Transcript({ agent, seq, filter, onTools }: TranscriptProps): Re
 
   const jumpToEnd = (): void => (hasNewer ? setUrlParams({ seq: null }) : setFollowing(true));
   useHotkeys("e", jumpToEnd);
+  useImperativeHandle(ref, () => ({ jumpToEnd }));
   const choose = (key: string, open: boolean): void => {
     // The line that was clicked stays where it is. A pane that does not scroll yet goes on following.
     if (open && !fits) setFollowing(false);

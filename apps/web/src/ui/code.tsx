@@ -4,6 +4,7 @@ import { Fragment, type ReactNode, useEffect, useState } from "react";
 import { CopyButton } from "./button.tsx";
 import type { Token } from "./highlighter.ts";
 import { LongText } from "./long-text.tsx";
+import { showDirectionMarks } from "./plain-text.ts";
 
 const MAX_HIGHLIGHTED = 20_000;
 /** Text that still streams, or only scrolls past, is not worth highlighting. */
@@ -65,7 +66,7 @@ export function Code({ code, language }: { code: string; language?: string }): R
       <LongText text={code}>
         {(start) => (
           <Preformatted>
-            <Highlighted code={start} language={language} />
+            <Highlighted code={showDirectionMarks(start)} language={language} />
           </Preformatted>
         )}
       </LongText>

@@ -6,6 +6,7 @@ import { cx } from "./class-names.ts";
 import { Tokens, useHighlight } from "./code.tsx";
 import { formatNumber, plural } from "./format.ts";
 import { type DiffLine, parsePatch } from "./patch.ts";
+import { showDirectionMarks } from "./plain-text.ts";
 
 const LINES_PER_PAGE = 800;
 const MAX_LINE_LENGTH = 2000;
@@ -34,7 +35,7 @@ export function DiffLines({
   belowLine,
 }: { path: string; patch: string } & DiffSlots): ReactNode {
   const [limit, setLimit] = useState(LINES_PER_PAGE);
-  const all = useMemo(() => parsePatch(patch), [patch]);
+  const all = useMemo(() => parsePatch(showDirectionMarks(patch)), [patch]);
   const lines = useMemo(() => all.slice(0, limit), [all, limit]);
   const code = useMemo(
     () => lines.map(({ kind, text }) => (kind === "hunk" ? "" : text.slice(0, MAX_LINE_LENGTH))).join("\n"),

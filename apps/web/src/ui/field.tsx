@@ -120,7 +120,11 @@ export function SearchInput({
   ...rest
 }: ComponentProps<"input"> & { label: string }): ReactNode {
   const input = useRef<HTMLInputElement>(null);
-  useHotkeys("/", () => input.current?.focus(), { useKey: true, preventDefault: true });
+  useHotkeys("/", () => input.current?.focus(), {
+    useKey: true,
+    ignoreModifiers: true,
+    preventDefault: true,
+  });
   return (
     <span className={cx("relative inline-flex min-w-0 items-center text-muted", className)}>
       <Search className="pointer-events-none absolute left-2 size-3.5" />
@@ -128,7 +132,7 @@ export function SearchInput({
         ref={input}
         aria-label={label}
         placeholder={label}
-        className="px-7 text-ink"
+        className="pl-7 text-ink md:pr-7"
         onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
         {...rest}
       />

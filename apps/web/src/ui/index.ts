@@ -13,6 +13,7 @@ export * from "./menu.tsx";
 export * from "./notice.tsx";
 export * from "./page.tsx";
 export * from "./placeholders.tsx";
+export * from "./plain-text.ts";
 export * from "./rows.tsx";
 export * from "./state-badge.tsx";
 export * from "./tabs.tsx";

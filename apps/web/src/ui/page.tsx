@@ -43,7 +43,7 @@ export function Page({ title, parent, toolbar, actions, tabs, fill, children }: 
             {toolbar}
           </div>
         )}
-        <div className="ml-auto flex shrink-0 items-center gap-2 max-md:gap-0 max-md:py-1">{actions}</div>
+        <div className="ml-auto flex shrink-0 items-center gap-2 max-md:h-13 max-md:gap-1">{actions}</div>
       </header>
       {tabs}
       {fill ? (

@@ -6,7 +6,7 @@ import type { Definition } from "./use-workspace.ts";
 
 export function DefinitionDetails({ definition }: { definition: Definition }): ReactNode {
   const { canAct } = useAccess();
-  const { name, description, source, sourceLine, builtin, inputSchema, shellCommand } = definition;
+  const { name, description, source, sourceLine, builtin, inputSchema, shellCommand, endpoint } = definition;
   const text = definition.systemPrompt ?? definition.prompt ?? definition.content;
   const list = (items: string | string[] = []): string => [items].flat().join(", ");
   const facts: [string, ReactNode][] = [
@@ -16,6 +16,7 @@ export function DefinitionDetails({ definition }: { definition: Definition }): R
     ["Tools", list(definition.tools)],
     ["Access", definition.readOnly && "Read-only"],
     ["Capabilities", list(definition.capabilities)],
+    ["Server", endpoint?.kind === "url" ? endpoint.url : endpoint?.command],
     ["Model", definition.model],
     ["Runs on", list(definition.on)],
     ["Schedule", definition.schedule],

@@ -1,46 +1,16 @@
+import type { WorkspaceDefinition, WorkspaceDescription } from "@rbs/protocol";
 import type { UseQueryResult } from "@tanstack/react-query";
 import { useApi } from "@/api/index.ts";
-import type { InputSchema } from "./tool-fields.ts";
 
-export interface Definition {
-  name: string;
-  builtin: boolean;
-  source: { file: string; line: number };
-  sourceLine?: string | null;
-  description?: string;
-  tools?: string[];
-  model?: string;
-  usage?: string;
-  capabilities?: string[];
-  readOnly?: boolean;
-  on?: string | string[];
-  skill?: string;
-  schedule?: string;
-  globs?: string[];
-  whenToUse?: string;
-  systemPrompt?: string;
-  prompt?: string;
-  content?: string;
-  shellCommand?: string;
-  inputSchema?: InputSchema;
-}
+export type DefinitionKind = Exclude<keyof WorkspaceDescription, "hash" | "errors" | "warnings">;
 
-export interface Diagnostic {
-  file: string;
-  line: number;
-  formatted: string;
-}
+type AnyKind = WorkspaceDescription[DefinitionKind][number];
+type FieldOf<Kind> = Kind extends unknown ? keyof Kind : never;
+type ValueOf<Kind, Field> = Kind extends unknown ? Kind[Field & keyof Kind] : never;
 
-export type DefinitionKind =
-  "tools" | "prompts" | "subagents" | "roles" | "skills" | "triggers" | "hooks" | "mcpServers" | "rules";
+/** A definition of any kind, on which every kind's fields can be read. */
+export type Definition = WorkspaceDefinition & { [Field in FieldOf<AnyKind>]?: ValueOf<AnyKind, Field> };
 
-/** The parts of a workspace's description that the pages show. */
-export interface Workspace extends Record<DefinitionKind, Definition[]> {
-  skills: (Definition & { description: string; usage: string })[];
-  errors: Diagnostic[];
-  warnings: Diagnostic[];
-}
-
-export function useWorkspace(repositoryId: string | null): UseQueryResult<Workspace> {
+export function useWorkspace(repositoryId: string | null): UseQueryResult<WorkspaceDescription> {
   return useApi(repositoryId && `/repositories/${repositoryId}/workspace`);
 }

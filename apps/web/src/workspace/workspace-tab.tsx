@@ -1,5 +1,6 @@
 "use client";
 
+import type { WorkspaceDescription, WorkspaceDiagnostic } from "@rbs/protocol";
 import { ChevronRight } from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
 import { useRepository } from "@/repositories/repository-frame.tsx";
@@ -17,13 +18,7 @@ import {
   useUrlParam,
 } from "@/ui/index.ts";
 import { DefinitionDetails } from "./definition-details.tsx";
-import {
-  type Definition,
-  type DefinitionKind,
-  type Diagnostic,
-  useWorkspace,
-  type Workspace,
-} from "./use-workspace.ts";
+import { type Definition, type DefinitionKind, useWorkspace } from "./use-workspace.ts";
 
 const KINDS: [DefinitionKind, string][] = [
   ["skills", "Skills"],
@@ -47,7 +42,7 @@ export function WorkspaceTab(): ReactNode {
   );
 }
 
-function Definitions({ workspace }: { workspace: Workspace }): ReactNode {
+function Definitions({ workspace }: { workspace: WorkspaceDescription }): ReactNode {
   const { defaultBranch } = useRepository();
   const open = useUrlParam("open");
   const [text, setText] = useState(useUrlParam("q"));
@@ -137,7 +132,7 @@ function Diagnostics({
 }: {
   title: string;
   tone: "danger" | "attention";
-  diagnostics: Diagnostic[];
+  diagnostics: WorkspaceDiagnostic[];
 }): ReactNode {
   if (diagnostics.length === 0) return null;
   return (
