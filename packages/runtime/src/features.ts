@@ -1,3 +1,4 @@
+export { memoryFeature } from "./memory/feature.ts";
 export { approvalsFeature } from "./policies/approvals.ts";
 export { hooksFeature } from "./policies/hooks.ts";
 export { mcpFeature } from "./policies/mcp.ts";
