@@ -3,8 +3,8 @@
  * that folder. Only `readMemoryDirectory` does I/O. Bad input throws `MemoryError`, whose message can go to a model.
  *
  * Read    view = new MemoryView(files, pending); view.general(), .applyingTo(path), .search(query), .files()
- * Inject  renderEntries(entries.filter((entry) => !given.has(entryFingerprint(entry))))
- * Save    file = memoryFileFor(subject); unless view.findDuplicate(file, content): saveOperation(file, { content })
+ * Inject  renderEntries(entries, budget, (entry) => given.has(entryFingerprint(entry)))
+ * Save    file = view.fileFor(subject); unless view.findDuplicate(file, content): saveOperation(file, { content })
  * Change  updateOperation(view.get(id), change), deleteOperation(entry), moveOperation(entry, toFile)
  *         Store the operation, then view.apply([operation]).
  * Edits   operationsFromEdit(memoryFileAt(changedPath), before, after)

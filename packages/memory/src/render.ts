@@ -14,21 +14,32 @@ export interface RenderedMemory {
 
 const CLOSING = "</memory>\n";
 
-/** Text for a model. Entries come most important first; each goes in whole or not at all. The budget is in characters. */
+/**
+ * Text for a model. Entries come most important first; each goes in whole or not at all. The budget is in characters.
+ * Entries that the model has already take their share of it and are not repeated, so asking again brings nothing.
+ */
 export function renderEntries(
   entries: readonly MemoryEntry[],
   budget: number = MEMORY_LIMITS.injectionLength,
+  isKnown: (entry: MemoryEntry) => boolean = () => false,
 ): RenderedMemory {
   if (!(budget >= MEMORY_LIMITS.smallestInjectionLength))
     throw new MemoryError(
       `A memory budget must be at least ${MEMORY_LIMITS.smallestInjectionLength} characters.`,
     );
   const whole = fit(entries, budget);
-  if (whole.omitted.length === 0) return whole;
-  const fitted = fit(entries, budget - MEMORY_LIMITS.smallestInjectionLength);
+  const { included, omitted } =
+    whole.omitted.length === 0 ? whole : fit(entries, budget - MEMORY_LIMITS.smallestInjectionLength);
+  const fresh = fit(
+    included.filter((entry) => !isKnown(entry)),
+    budget,
+  );
+  if (omitted.length === 0) return fresh;
+  if (included.length > 0 && fresh.included.length === 0) return fresh;
   return {
-    ...fitted,
-    text: fitted.text + omissionNotice(fitted.omitted, budget, budget - fitted.text.length),
+    ...fresh,
+    omitted,
+    text: fresh.text + omissionNotice(omitted, budget, budget - fresh.text.length),
   };
 }
 

@@ -4,7 +4,7 @@ import { findDuplicate, type MemoryEntry } from "./entry.ts";
 import { MemoryError } from "./memory-error.ts";
 import { filesTouchedBy, type MemoryOperation } from "./operations.ts";
 import { type FileContent, parseMemoryFile } from "./parse.ts";
-import { isMemoryFile, type MemorySubject, subjectOf, subjectsApplyingTo } from "./paths.ts";
+import { isMemoryFile, type MemorySubject, memoryFileFor, subjectOf, subjectsApplyingTo } from "./paths.ts";
 import { type SearchHit, searchEntries } from "./search.ts";
 
 export interface MemoryFileSummary {
@@ -110,6 +110,13 @@ export class MemoryView {
     if (!second) return first;
     const choices = found.slice(0, 20).map((entry) => `${entry.id}@${entry.file}`);
     throw new MemoryError(`${found.length} files use the id ${id}. Give one of: ${choices.join(", ")}.`);
+  }
+
+  /** The file that a new entry goes to: one that people have made for the subject, such as `General.md`, if any. */
+  fileFor(subject: MemorySubject): string {
+    const standard = memoryFileFor(subject);
+    const known = [...(this.#filesBySubject.get(subjectKey(subjectOf(standard))) ?? [])].sort();
+    return [standard, ...known].find((file) => this.#current.has(file)) ?? standard;
   }
 
   /** The entry of that file that a save of this content would repeat. */
