@@ -1,0 +1,174 @@
+import { z } from "zod";
+import { LEAD, Person, SessionStatus, Usage } from "../events/index.ts";
+import { MessageText } from "./sessions.ts";
+
+const MAX_SEQ = 2 ** 31 - 1;
+const Seq = z.number().int().min(1).max(MAX_SEQ);
+const FilePath = z.string().min(1).max(4096);
+const ReviewNote = z.string().max(50_000);
+
+export const ExportFormat = z.enum(["markdown", "jsonl"]);
+export type ExportFormat = z.infer<typeof ExportFormat>;
+
+export const BlameQuery = z.object({
+  path: FilePath,
+  /** A teammate, for its own files instead of the result. */
+  agentId: z.string().optional(),
+});
+export type BlameQuery = z.infer<typeof BlameQuery>;
+
+/** `seq` is the checkpoint of the step that wrote the line. */
+export const Blame = z.object({
+  lines: z.array(z.object({ line: z.number(), agentId: z.string(), seq: z.number() })),
+});
+export type Blame = z.infer<typeof Blame>;
+
+export const ForkSession = z.object({
+  /** Any event of a step. The fork starts at that step's end. */
+  seq: Seq,
+  /** Without it, the team carries on as it was. */
+  prompt: MessageText.optional(),
+  to: z.string().default(LEAD),
+  model: z.string().trim().min(1).max(200).optional(),
+});
+export type ForkSession = z.infer<typeof ForkSession>;
+
+export const SeenRequest = z.object({
+  seq: z.number(),
+  agentId: z.string(),
+  hash: z.string(),
+  /** The rebuilt request has the hash that was logged when it was sent. */
+  verified: z.boolean(),
+  /** The body of the Messages API request. */
+  body: z.record(z.string(), z.unknown()),
+});
+export type SeenRequest = z.infer<typeof SeenRequest>;
+
+export const CommentAnchor = z.discriminatedUnion("kind", [
+  z.object({ kind: z.literal("step"), seq: Seq }),
+  z.object({
+    kind: z.literal("line"),
+    path: FilePath,
+    line: Seq,
+    /** A removed line is numbered in the old file. */
+    side: z.enum(["old", "new"]).default("new"),
+    /** The line as the reviewer saw it, since later work may move it. */
+    quote: z.string().max(2000).default(""),
+  }),
+]);
+export type CommentAnchor = z.infer<typeof CommentAnchor>;
+
+export const AddComment = z.object({
+  anchor: CommentAnchor,
+  text: ReviewNote.trim().min(1, "Write some text"),
+});
+export type AddComment = z.infer<typeof AddComment>;
+
+export const ReviewComment = z.object({
+  id: z.string(),
+  anchor: CommentAnchor,
+  /** Whose step it is on, and what that step did. Null for a line. */
+  step: z.object({ agentId: z.string(), summary: z.string() }).nullable(),
+  text: z.string(),
+  by: Person,
+  at: z.string(),
+  sent: z.boolean(),
+  /** The memory entry that it was saved as. */
+  memoryId: z.string().nullable(),
+});
+export type ReviewComment = z.infer<typeof ReviewComment>;
+
+export const SendComments = z.object({ note: ReviewNote.default("") });
+export type SendComments = z.infer<typeof SendComments>;
+
+export const DecideReview = z.object({
+  decision: z.enum(["approved", "changes_requested"]),
+  note: ReviewNote.default(""),
+  /** The result commit that was reviewed. The request is refused if the result has moved on. */
+  commit: z.string().optional(),
+});
+export type DecideReview = z.infer<typeof DecideReview>;
+
+/** Milliseconds on the timeline's own clock. Without them, the whole session. */
+export const TimelineQuery = z.object({
+  from: z.coerce.number().nonnegative().optional(),
+  to: z.coerce.number().positive().optional(),
+});
+export type TimelineQuery = z.infer<typeof TimelineQuery>;
+
+const Day = z.iso.date().refine((day) => day >= "1970", "Use a date from 1970 on");
+
+const ActivityFilter = z.object({
+  repositoryId: z.string().optional(),
+  personId: z.string().optional(),
+  /** A teammate's role, a subagent's type, or `lead`. */
+  role: z.string().optional(),
+  /** Dates, in UTC, both included. */
+  from: Day.optional(),
+  to: Day.optional(),
+});
+
+export const SearchQuery = ActivityFilter.extend({
+  q: z.string().max(500),
+  skill: z.string().optional(),
+  status: SessionStatus.optional(),
+  /** The `next` of the previous page. */
+  before: z.coerce.number().int().positive().optional(),
+});
+export type SearchQuery = z.infer<typeof SearchQuery>;
+
+export const SearchHit = z.object({
+  sessionId: z.string(),
+  sessionTitle: z.string(),
+  repositoryName: z.string(),
+  status: SessionStatus,
+  seq: z.number(),
+  agentId: z.string().nullable(),
+  at: z.string(),
+  /** What kind of text it is, such as "Message". */
+  source: z.string(),
+  snippet: z.array(z.object({ text: z.string(), match: z.boolean() })),
+});
+export type SearchHit = z.infer<typeof SearchHit>;
+
+export const SearchResults = z.object({
+  hits: z.array(SearchHit),
+  next: z.number().nullable(),
+  /** Some events are not indexed yet. */
+  behind: z.boolean(),
+});
+export type SearchResults = z.infer<typeof SearchResults>;
+
+/** The values that the filters of search and usage can take. */
+export const FilterChoices = z.object({
+  people: z.array(z.object({ id: z.string(), name: z.string() })),
+  roles: z.array(z.string()),
+  skills: z.array(z.string()),
+});
+export type FilterChoices = z.infer<typeof FilterChoices>;
+
+export const UsageGroup = z.enum(["day", "repository", "person", "role", "model"]);
+export type UsageGroup = z.infer<typeof UsageGroup>;
+
+export const UsageQuery = ActivityFilter.extend({ by: UsageGroup.default("day") });
+export type UsageQuery = z.infer<typeof UsageQuery>;
+
+export const UsageFigures = Usage.extend({
+  sessions: z.number(),
+  steps: z.number(),
+  usd: z.number(),
+  unpricedSteps: z.number(),
+  modelMs: z.number(),
+  toolMs: z.number(),
+  failedCalls: z.number(),
+  failedAgents: z.number(),
+});
+export type UsageFigures = z.infer<typeof UsageFigures>;
+
+export const UsageReport = z.object({
+  rows: z.array(UsageFigures.extend({ key: z.string(), label: z.string() })),
+  total: UsageFigures,
+  /** Some tool time and failures are not counted yet. */
+  behind: z.boolean(),
+});
+export type UsageReport = z.infer<typeof UsageReport>;

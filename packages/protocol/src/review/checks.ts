@@ -1,0 +1,152 @@
+import { z } from "zod";
+import { type EventOf, LEAD, type SessionEvent } from "../events/index.ts";
+import { callsOf, firstLine, memberIdOf } from "../team/index.ts";
+import { isTestTool, readTestCommand } from "./test-commands.ts";
+
+export const CheckRun = z.object({
+  /** The repository's check command, a `before_finish` hook, or a test that an agent ran. */
+  kind: z.enum(["check", "hook", "command"]),
+  command: z.string(),
+  /** The lead or teammate whose files it ran on. */
+  chain: z.string(),
+  agentId: z.string(),
+  seq: z.number(),
+  /** `unknown` when the exit code was another command's. */
+  verdict: z.enum(["passed", "failed", "unknown"]),
+  /** The first change to files after it. */
+  changedAfter: z.object({ seq: z.number(), agentId: z.string(), paths: z.array(z.string()) }).nullable(),
+});
+export type CheckRun = z.infer<typeof CheckRun>;
+
+interface Run extends CheckRun {
+  /** The call or the commit whose checkpoint is no change: it is what ran, or what was checked. */
+  own: string;
+}
+
+interface OpenCommand {
+  /** A call, or the background command that it became. */
+  key: string;
+  command: string;
+  exitCodeTells: boolean;
+  /** For a background command: files that change while it runs may or may not have been tested. */
+  changedAfter: CheckRun["changedAfter"];
+  /** A wait for a background command names that one. */
+  waitsFor?: string;
+}
+
+export interface Checks {
+  runs: Run[];
+  open: OpenCommand[];
+}
+
+export const NO_CHECKS: Checks = { runs: [], open: [] };
+
+const MAX_RUNS = 200;
+const MAX_OPEN = 200;
+const BACKGROUND_ID = /\bid:? "?([\w-]+)/;
+
+function recorded(checks: Checks, run: Run): Checks {
+  const isSame = ({ kind, chain, command }: Run): boolean =>
+    kind === run.kind && chain === run.chain && command === run.command;
+  const runs = [...checks.runs.filter((other) => !isSame(other)), run];
+  const oldest = runs.length > MAX_RUNS ? runs.find(({ kind }) => kind === "command") : undefined;
+  return { ...checks, runs: runs.filter((other) => other !== oldest) };
+}
+
+export function foldChecks(checks: Checks, event: SessionEvent): Checks {
+  const agentId = event.agentId ?? LEAD;
+  const place = { agentId, chain: memberIdOf(agentId), seq: event.seq, changedAfter: null };
+  switch (event.type) {
+    case "model.reply":
+      return event.discarded ? checks : withCallsOf(checks, event);
+    case "tool.finished":
+      return withResult(checks, event, place);
+    case "hook.ran":
+      if (event.on !== "before_finish") return checks;
+      return recorded(checks, {
+        ...place,
+        kind: "hook",
+        command: event.name,
+        verdict: verdictOf(event.ok),
+        own: "",
+      });
+    case "check.ran": {
+      const { command, teammate, ok, checkpoint } = event;
+      // A red merge check leaves the lead's files alone, and stands until that teammate's next merge.
+      const runs = checks.runs.filter((run) => run.kind !== "check" || run.chain !== teammate);
+      const chain = ok ? LEAD : (teammate ?? LEAD);
+      return recorded(
+        { ...checks, runs },
+        { ...place, chain, kind: "check", command, verdict: verdictOf(ok), own: checkpoint },
+      );
+    }
+    case "checkpoint":
+      return withChange(checks, event);
+    default:
+      return checks;
+  }
+}
+
+function verdictOf(ok: boolean): CheckRun["verdict"] {
+  return ok ? "passed" : "failed";
+}
+
+function withCallsOf(checks: Checks, { content, agentId }: EventOf<"model.reply">): Checks {
+  const opened = callsOf(content).flatMap(({ id, name, input }): OpenCommand[] => {
+    const { command, id: waited } = (input ?? {}) as { command?: unknown; id?: unknown };
+    const key = `${agentId} ${id}`;
+    const background = checks.open.find(
+      (open) => name === "wait_for_command" && open.key === `${agentId} #${waited}`,
+    );
+    if (background) return [{ ...background, key, waitsFor: background.key }];
+    if (name !== "run_terminal_command" || typeof command !== "string") return [];
+    const test = readTestCommand(command);
+    return test
+      ? [{ key, command: firstLine(command.replace(/\s*\n\s*/g, "; "), 300), ...test, changedAfter: null }]
+      : [];
+  });
+  return opened.length === 0 ? checks : { ...checks, open: [...checks.open, ...opened].slice(-MAX_OPEN) };
+}
+
+function withResult(
+  checks: Checks,
+  result: EventOf<"tool.finished">,
+  place: Pick<Run, "agentId" | "chain" | "seq" | "changedAfter">,
+): Checks {
+  const { name, summary, output, isError, exitCode, callId } = result;
+  const run = { ...place, kind: "command" as const, own: callId };
+  const wasRefused = isError && output.startsWith("Not run");
+  if (isTestTool(name) && !wasRefused)
+    return recorded(checks, { ...run, command: `${name} ${summary}`.trim(), verdict: verdictOf(!isError) });
+  const call = checks.open.find(({ key }) => key === `${result.agentId} ${callId}`);
+  if (!call) return checks;
+  const open = checks.open.filter((other) => other !== call);
+  if (wasRefused || (call.waitsFor && result.stillRunning)) return { ...checks, open };
+  if (typeof exitCode !== "number" && !isError) {
+    const key = `${result.agentId} #${BACKGROUND_ID.exec(output)?.[1]}`;
+    return { ...checks, open: [...open.filter((other) => other.key !== key), { ...call, key }] };
+  }
+  const verdict = isError || call.exitCodeTells ? verdictOf(!isError) : "unknown";
+  return recorded(
+    { ...checks, open },
+    { ...run, command: call.command, verdict, changedAfter: call.changedAfter },
+  );
+}
+
+function withChange(checks: Checks, checkpoint: EventOf<"checkpoint">): Checks {
+  const paths = checkpoint.files.map(({ path }) => path).filter((path) => !path.startsWith(".rbs/memory/"));
+  if (paths.length === 0) return checks;
+  const { seq, chain, commit, callIds, source } = checkpoint;
+  const changedAfter = { seq, agentId: checkpoint.agentId ?? chain, paths: paths.slice(0, 5) };
+  const outdates = (run: Run): boolean =>
+    !run.changedAfter &&
+    run.own !== commit &&
+    !callIds.includes(run.own) &&
+    (chain === run.chain || (chain === LEAD && source !== run.chain));
+  const isRunningOnIt = ({ key, changedAfter: known }: OpenCommand): boolean =>
+    !known && key.includes(" #") && memberIdOf(key.slice(0, key.indexOf(" "))) === chain;
+  return {
+    runs: checks.runs.map((run) => (outdates(run) ? { ...run, changedAfter } : run)),
+    open: checks.open.map((open) => (isRunningOnIt(open) ? { ...open, changedAfter } : open)),
+  };
+}

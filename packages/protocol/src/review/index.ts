@@ -1,0 +1,3 @@
+export * from "./overview.ts";
+export * from "./timeline.ts";
+export * from "./usage.ts";

@@ -1,0 +1,1 @@
+export { exportSession } from "./export.ts";
