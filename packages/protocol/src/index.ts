@@ -1,4 +1,5 @@
 export * from "./api/index.ts";
 export * from "./events/index.ts";
 export * from "./refusal.ts";
+export * from "./review/index.ts";
 export * from "./team/index.ts";
