@@ -4,5 +4,6 @@ import type { PathTab } from "@/ui/index.ts";
 export const REPOSITORY_TABS: PathTab[] = [
   { path: "", label: "Sessions" },
   { path: "/workspace", label: "Workspace" },
+  { path: "/access", label: "Access", adminOnly: true },
   { path: "/settings", label: "Settings" },
 ];

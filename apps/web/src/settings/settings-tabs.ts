@@ -1,4 +1,9 @@
 import type { PathTab } from "@/ui/index.ts";
 
 /** Each has a page in `app/(dashboard)/settings`. */
-export const SETTINGS_TABS: PathTab[] = [{ path: "", label: "General" }];
+export const SETTINGS_TABS: PathTab[] = [
+  { path: "", label: "General" },
+  { path: "/people", label: "People" },
+  { path: "/tokens", label: "API tokens" },
+  { path: "/audit", label: "Audit log", adminOnly: true },
+];

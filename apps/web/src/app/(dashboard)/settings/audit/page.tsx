@@ -1,0 +1,1 @@
+export { AuditTab as default } from "@/people/audit-tab.tsx";

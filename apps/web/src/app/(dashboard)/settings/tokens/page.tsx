@@ -1,0 +1,1 @@
+export { TokensTab as default } from "@/people/tokens-tab.tsx";

@@ -1,0 +1,106 @@
+"use client";
+
+import { lesserRole, type PersonRecord, type RepositoryAccess } from "@rbs/protocol";
+import { type ReactNode, useState } from "react";
+import { api, useAction, useApi } from "@/api/index.ts";
+import { useRepository } from "@/repositories/repository-frame.tsx";
+import {
+  Button,
+  Cell,
+  Checkbox,
+  Column,
+  Form,
+  FormError,
+  type FormValues,
+  Loaded,
+  Section,
+  Select,
+  Table,
+} from "@/ui/index.ts";
+import { ROLE_NAMES, RoleOptions } from "./roles.tsx";
+import { usePeople } from "./use-people.ts";
+
+const COLUMNS = [
+  { label: "Name" },
+  { label: "Email", className: "max-md:hidden" },
+  { label: "Access", className: "w-40" },
+];
+
+export function AccessTab(): ReactNode {
+  const path = `/repositories/${useRepository().id}/access`;
+  const access = useApi<RepositoryAccess>(path);
+  const people = usePeople();
+  return (
+    <Column>
+      <Section title="Access" description="Who can see this repository, its sessions and its memory.">
+        <Loaded query={access}>
+          {(saved) => (
+            <Loaded query={people}>
+              {({ people }) => (
+                <AccessForm key={JSON.stringify(saved)} path={path} saved={saved} people={people} />
+              )}
+            </Loaded>
+          )}
+        </Loaded>
+      </Section>
+    </Column>
+  );
+}
+
+interface AccessFormProps {
+  path: string;
+  saved: RepositoryAccess;
+  people: PersonRecord[];
+}
+
+function AccessForm({ path, saved, people }: AccessFormProps): ReactNode {
+  const [restricted, setRestricted] = useState(saved.restricted);
+  const save = useAction(
+    (roles: FormValues) => {
+      const grants = Object.entries(roles).flatMap(([personId, role]) => (role ? { personId, role } : []));
+      return api.put(path, { restricted, grants });
+    },
+    { refresh: [path], done: "Saved who has access.", inline: true },
+  );
+  const granted = new Map(saved.grants.map(({ personId, role }) => [personId, role]));
+  return (
+    <Form onSubmit={save.mutate}>
+      <Checkbox
+        label="Restrict to admins and chosen people"
+        hint="Otherwise everyone with an account has their usual role here."
+        checked={restricted}
+        onChange={(event) => setRestricted(event.target.checked)}
+      />
+      <Table label="Access" columns={COLUMNS}>
+        {people.map(({ id, name, email, role }) => {
+          const grant = granted.get(id);
+          return (
+            <tr key={id}>
+              <Cell className="max-md:max-w-44 md:max-w-64">{name}</Cell>
+              <Cell className="text-muted max-md:hidden md:max-w-64">{email}</Cell>
+              <Cell>
+                {restricted && role !== "admin" ? (
+                  <Select
+                    name={id}
+                    aria-label={`Access of ${name}`}
+                    className="w-32"
+                    defaultValue={grant ? lesserRole(grant, role) : ""}
+                  >
+                    <option value="">None</option>
+                    <RoleOptions upTo={role} />
+                  </Select>
+                ) : (
+                  ROLE_NAMES[role]
+                )}
+              </Cell>
+            </tr>
+          );
+        })}
+      </Table>
+      <FormError error={save.error} />
+      <Button type="submit" variant="primary" className="self-start" busy={save.isPending}>
+        Save
+      </Button>
+    </Form>
+  );
+}
