@@ -1,6 +1,7 @@
 export * from "./memory.ts";
 export * from "./people.ts";
 export * from "./repositories.ts";
+export * from "./review.ts";
 export * from "./sessions.ts";
 export type * from "./socket.ts";
 export * from "./status.ts";
