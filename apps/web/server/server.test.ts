@@ -4,9 +4,9 @@ import { get } from "node:http";
 import { dirname, join } from "node:path";
 import { createCliToken } from "@rbs/api";
 import { Client } from "@rbs/api/testing";
-import { createHarness } from "@rbs/runtime/testing";
+import { createHarness, type Harness } from "@rbs/runtime/testing";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { startWebServer } from "./index.ts";
+import { startWebServer, type WebServer, type WebServerOptions } from "./index.ts";
 
 const FILES = {
   "index.html":
@@ -24,10 +24,10 @@ const FILES = {
   "_next/static/a.js": "a()",
 };
 
-let harness;
-let options;
-let server;
-let client;
+let harness: Harness;
+let options: WebServerOptions;
+let server: WebServer;
+let client: Client;
 
 beforeAll(async () => {
   harness = await createHarness({ script: () => "Done.", worker: false });

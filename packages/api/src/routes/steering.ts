@@ -13,6 +13,7 @@ import {
   changeBudget,
   controlAgent,
   controlSession,
+  requestBaseUpdate,
   requestMerge,
   sendMessage,
   spawnTeammate,
@@ -87,6 +88,15 @@ export const postMerge = defineRoute({
     await requestMerge(runtime, sessionId, agentId, by);
     note({ detail: agentId });
   },
+});
+
+export const postBaseUpdate = defineRoute({
+  method: "POST",
+  path: "/api/sessions/{sessionId}/update-base",
+  summary: "Queue a merge of the base branch's new commits into the lead's work",
+  access: "member",
+  audit: "session.update_base",
+  handle: ({ runtime, params, by }) => requestBaseUpdate(runtime, params.sessionId, by),
 });
 
 export const postTask = defineRoute({
