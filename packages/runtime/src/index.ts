@@ -5,6 +5,7 @@ export { addRepository, listBranches } from "./repositories/add-repository.ts";
 export { currentWorkspace, repositoryWorkspace } from "./repositories/definitions.ts";
 export { sessionDiff, sessionPatch } from "./result/diff.ts";
 export { pushResult } from "./result/publish.ts";
+export * from "./review/index.ts";
 export { openRuntime, type Runtime, type RuntimeOptions, VERSION } from "./runtime.ts";
 export { type NewSession, startSession } from "./sessions/start-session.ts";
 export * from "./sessions/steering.ts";
