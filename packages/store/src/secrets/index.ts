@@ -1,0 +1,2 @@
+export * from "./environment-tests.ts";
+export * from "./secrets.ts";
