@@ -1,3 +1,4 @@
+export * from "./environment.ts";
 export * from "./memory.ts";
 export * from "./people.ts";
 export * from "./repositories.ts";
