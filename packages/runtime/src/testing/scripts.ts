@@ -1,5 +1,8 @@
 import { call, type Script, type ScriptedReply, type ScriptedRequest } from "@rbs/agent/testing";
 
+/** Kills every process of a sandbox. The test before it fails on the `host` backend, where that would be the user's. */
+export const KILL_SANDBOX = 'test "$HOME" = /home/agent && test -d /run/rbs && kill -9 -1';
+
 export type Turn = ScriptedReply | Script;
 
 /** Who asks: `lead`, a teammate's name, or a subagent's type. */
