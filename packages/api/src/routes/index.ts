@@ -1,5 +1,6 @@
 export * from "./invitations.ts";
 export * from "./login.ts";
+export * from "./memory.ts";
 export * from "./people.ts";
 export * from "./repositories.ts";
 export * from "./sessions.ts";
