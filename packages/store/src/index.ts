@@ -1,8 +1,10 @@
 export * from "./database/index.ts";
+export * from "./github/index.ts";
 export * from "./memory/index.ts";
 export * from "./people/index.ts";
 export * from "./repositories/index.ts";
 export { isPassingFault, retrying } from "./retry.ts";
+export * from "./review/index.ts";
 export * from "./secrets/index.ts";
 export * from "./sessions/index.ts";
 export * from "./settings.ts";
