@@ -1,4 +1,5 @@
 export * from "./environment.ts";
+export * from "./github.ts";
 export * from "./memory.ts";
 export * from "./people.ts";
 export * from "./repositories.ts";

@@ -1,14 +1,23 @@
 import type { Credentials } from "@rbs/git";
-import type { Repository } from "@rbs/protocol";
+import { faultOf, isOnGithub, repositoryNameIn } from "@rbs/github";
+import { Refusal, type Repository } from "@rbs/protocol";
+import { apiUrlOf, connectionOf } from "../github/connection.ts";
 import type { Runtime } from "../runtime.ts";
 
-/** The GitHub token goes only to the host that it belongs to. */
+/** GitHub's tokens go only to the host that they belong to. Ask before each transfer: an App's last an hour. */
 export async function credentialsFor(
   runtime: Runtime,
   repository: Pick<Repository, "url" | "github">,
 ): Promise<Credentials | undefined> {
-  const { token, apiUrl } = runtime.settings.github;
-  if (!token || !URL.canParse(repository.url)) return undefined;
-  const host = apiUrl ? new URL(apiUrl).host.replace(/^api\./, "") : "github.com";
-  return new URL(repository.url).host === host ? { username: "x-access-token", token } : undefined;
+  if (!isOnGithub(repository.url, apiUrlOf(runtime))) return undefined;
+  const connection = await connectionOf(runtime);
+  const token = await connection
+    .tokenFor(repository.github ?? repositoryNameIn(repository.url))
+    .catch((error: unknown) => {
+      throw new Refusal(
+        "unavailable",
+        `The GitHub App got no token for ${repository.url}. ${faultOf(error).message}`,
+      );
+    });
+  return token ? { username: "x-access-token", token } : undefined;
 }

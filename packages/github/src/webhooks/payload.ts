@@ -1,0 +1,20 @@
+import { Refusal } from "@rbs/protocol";
+
+export interface Payload {
+  json: string;
+  value: Record<string, unknown>;
+}
+
+/** Tells JSON from form encoding by the body, since proxies rewrite the content type. */
+export function readPayload(body: Uint8Array): Payload {
+  const text = new TextDecoder().decode(body);
+  const json = /^\s*\{/.test(text) ? text : (new URLSearchParams(text).get("payload") ?? "");
+  try {
+    const value: unknown = JSON.parse(json);
+    if (typeof value === "object" && value !== null && !Array.isArray(value))
+      return { json, value: value as Payload["value"] };
+  } catch {
+    // Refused below, with the same words as any other shape.
+  }
+  throw new Refusal("invalid", "The body must be a JSON object, or a form whose field `payload` holds one.");
+}

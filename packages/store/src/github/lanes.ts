@@ -1,0 +1,48 @@
+import type { Database } from "../database/index.ts";
+import { rowsOf } from "../retry.ts";
+
+export type GithubQueue = "deliveries" | "outbox";
+
+export interface WaitingLane {
+  lane: string;
+  /** Zero or less when it is due. */
+  waitMs: number;
+}
+
+/** A delivery waits behind the one before it; a write does not. */
+const LANES: Record<GithubQueue, string> = {
+  deliveries: `SELECT DISTINCT ON (lane) lane, position, not_before FROM github_deliveries WHERE status = 'queued' ORDER BY lane, position`,
+  outbox: `SELECT lane, min(position) AS position, min(not_before) AS not_before FROM github_writes WHERE status = 'pending' GROUP BY lane`,
+};
+
+/** Lanes with work that nobody holds: the due ones by age, then the others by their time. */
+export function waitingLanes(db: Database, queue: GithubQueue, limit: number): Promise<WaitingLane[]> {
+  return rowsOf(
+    db,
+    `SELECT lane, (extract(epoch FROM not_before - now()) * 1000)::float8 AS "waitMs" FROM (${LANES[queue]}) lanes
+     WHERE NOT EXISTS (SELECT FROM github_locks WHERE key = $1 || ':' || lane AND until > now())
+     ORDER BY greatest(not_before, now()), position LIMIT $2`,
+    [queue, limit],
+  );
+}
+
+/** Takes the lock if it is free or has lapsed, and renews it for its holder. */
+export async function takeGithubLock(
+  db: Database,
+  key: string,
+  holder: string,
+  seconds: number,
+): Promise<boolean> {
+  const rows = await rowsOf(
+    db,
+    `INSERT INTO github_locks (key, holder, until) VALUES ($1, $2, now() + make_interval(secs => $3))
+     ON CONFLICT (key) DO UPDATE SET holder = $2, until = excluded.until
+     WHERE github_locks.holder = $2 OR github_locks.until <= now() RETURNING key`,
+    [key, holder, seconds],
+  );
+  return rows.length === 1;
+}
+
+export async function releaseGithubLock(db: Database, key: string, holder: string): Promise<void> {
+  await rowsOf(db, "DELETE FROM github_locks WHERE key = $1 AND holder = $2", [key, holder]);
+}
