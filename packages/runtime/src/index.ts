@@ -1,5 +1,6 @@
 export { startDemo } from "./demo/index.ts";
 export { tryTool } from "./environment/trial.ts";
+export * from "./github/index.ts";
 export * from "./memory/index.ts";
 export { addRepository, listBranches } from "./repositories/add-repository.ts";
 export { currentWorkspace, repositoryWorkspace } from "./repositories/definitions.ts";
