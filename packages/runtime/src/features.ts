@@ -1,3 +1,4 @@
+export { githubFeature } from "./github/feature.ts";
 export { memoryFeature } from "./memory/feature.ts";
 export { approvalsFeature } from "./policies/approvals.ts";
 export { hooksFeature } from "./policies/hooks.ts";
