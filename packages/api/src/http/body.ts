@@ -10,16 +10,21 @@ export const LOGIN_BODY_BYTES = 16 * KILOBYTE;
 /** For a message with ten images in base64. */
 export const IMAGES_BODY_BYTES = 72 * MEGABYTE;
 
-/** Stops reading at the limit, whether or not the request declares its length. */
+/** A client that is cut off while it sends sees a broken connection, not our answer. So it may finish. */
+const DISCARDED_BYTES = 64 * MEGABYTE;
+
+/** Keeps no more than the limit, whether or not the request declares its length. */
 export async function readBody(request: Request, maxBytes: number): Promise<Buffer> {
-  if (Number(request.headers.get("content-length")) > maxBytes) throw tooLarge(maxBytes);
+  const cutOff = maxBytes + DISCARDED_BYTES;
+  if (Number(request.headers.get("content-length")) > cutOff) throw tooLarge(maxBytes);
   const chunks: Uint8Array[] = [];
   let bytes = 0;
   for await (const chunk of request.body?.values({ preventCancel: true }) ?? []) {
     bytes += chunk.length;
-    if (bytes > maxBytes) throw tooLarge(maxBytes);
-    chunks.push(chunk);
+    if (bytes <= maxBytes) chunks.push(chunk);
+    else if (bytes > cutOff) break;
   }
+  if (bytes > maxBytes) throw tooLarge(maxBytes);
   return Buffer.concat(chunks);
 }
 
@@ -35,5 +40,7 @@ export function parseJson(bytes: Buffer): unknown {
 
 function tooLarge(maxBytes: number): HttpError {
   const limit = maxBytes >= MEGABYTE ? `${maxBytes / MEGABYTE} MB` : `${maxBytes / KILOBYTE} KB`;
-  return new HttpError(413, "too_large", `The request is too large: this route takes up to ${limit}.`);
+  return new HttpError(413, "too_large", `The request is too large: this route takes up to ${limit}.`, {
+    connection: "close",
+  });
 }
