@@ -1,3 +1,5 @@
+import { once } from "node:events";
+import { request } from "node:http";
 import type { ClientToServer, ServerToClient } from "@rbs/protocol";
 import { io, type ManagerOptions, type Socket, type SocketOptions } from "socket.io-client";
 
@@ -49,6 +51,30 @@ export class Client {
       headers: response.headers,
       text,
       body: isJson ? JSON.parse(text) : null,
+    };
+  }
+
+  /** Announces a body of this length and sends none of it. */
+  async declareBody(
+    method: string,
+    path: string,
+    bytes: number,
+    headers: HeaderValues = {},
+  ): Promise<Answer> {
+    const sent = request(new URL(path, this.url), {
+      method,
+      agent: false,
+      headers: { ...this.headers, ...headers, "content-length": bytes },
+    });
+    sent.flushHeaders();
+    const [response] = await once(sent, "response");
+    const text = Buffer.concat(await response.toArray()).toString();
+    sent.destroy();
+    return {
+      status: response.statusCode,
+      headers: new Headers(response.headers),
+      text,
+      body: JSON.parse(text),
     };
   }
 
