@@ -29,6 +29,7 @@ const SUBJECTS: Choice[] = [
   ["approval", "Approvals"],
   ["repository", "Repositories"],
   ["memory", "Memory"],
+  ["github", "GitHub"],
   ["person", "People"],
   ["invitation", "Invitations"],
   ["token", "Tokens"],
