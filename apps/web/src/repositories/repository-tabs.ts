@@ -5,5 +5,6 @@ export const REPOSITORY_TABS: PathTab[] = [
   { path: "", label: "Sessions" },
   { path: "/workspace", label: "Workspace" },
   { path: "/access", label: "Access", adminOnly: true },
+  { path: "/memory", label: "Memory" },
   { path: "/settings", label: "Settings" },
 ];

@@ -89,6 +89,7 @@ const MemoryAddress = z.object({ file: MemoryPath, id: z.string().min(1).max(100
 
 export const MemoryEntryQuery = z.object({
   file: MemoryPath.optional(),
+  id: z.string().max(1000).optional(),
   /** Words to search for. The best matches come first. */
   q: z.string().max(2000).optional(),
   offset: z.coerce.number().int().min(0).default(0),

@@ -30,13 +30,14 @@ export async function memoryOverview(runtime: Runtime, repositoryId: string): Pr
 export function memoryEntries(
   runtime: Runtime,
   repositoryId: string,
-  { file, q, offset, limit }: MemoryEntryQuery,
+  { file, id, q, offset, limit }: MemoryEntryQuery,
 ): Promise<MemoryEntryPage> {
   return refusingBadMemory(async () => {
     const tree = await defaultTree(runtime, repositoryId);
     const { view, open } = await currentMemory(runtime, { repositoryId });
     const end = offset + limit;
-    const listed = file === undefined ? view.entries() : view.entriesIn(file);
+    const inFile = file === undefined ? view.entries() : view.entriesIn(file);
+    const listed = id === undefined ? inFile : inFile.filter((entry) => entry.id === id);
     const found = q?.trim() ? searchEntries(listed, q, end + 1).map(({ entry }) => entry) : listed;
     const states = new Map(
       open.flatMap(({ operation, state }) =>

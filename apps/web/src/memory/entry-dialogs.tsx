@@ -1,0 +1,150 @@
+"use client";
+
+import type { MemoryEntryView, MemoryFileView, SaveMemory } from "@rbs/protocol";
+import { type ReactNode, useState } from "react";
+import { api, useAction, withQuery } from "@/api/index.ts";
+import { Field, FormDialog, type FormValues, Input, Textarea } from "@/ui/index.ts";
+import { selecting, useMemoryPaths } from "./memory-api.ts";
+import { titleOf } from "./tree-nodes.ts";
+
+interface Closable {
+  onClose: () => void;
+}
+
+function textOf({ content = "", tags = "" }: FormValues): SaveMemory {
+  return { content, tags: [tags] };
+}
+
+function showFile({ file }: { file: string }): void {
+  window.history.pushState(null, "", selecting({ file }));
+}
+
+function TextFields({ entry }: { entry?: MemoryEntryView }): ReactNode {
+  return (
+    <>
+      <Field label="Content">
+        <Textarea name="content" rows={7} required defaultValue={entry?.content} />
+      </Field>
+      <Field label="Tags" hint="Separated by commas.">
+        <Input name="tags" defaultValue={entry?.tags.join(", ")} />
+      </Field>
+    </>
+  );
+}
+
+export function NewEntryDialog({ about, onClose }: Closable & { about?: MemoryFileView }): ReactNode {
+  const { base, refresh } = useMemoryPaths();
+  const save = useAction(
+    (values: FormValues) =>
+      api.post<{ file: string }>(`${base}/entries`, { ...textOf(values), path: values.path }),
+    {
+      refresh,
+      inline: true,
+      onSuccess(saved) {
+        onClose();
+        showFile(saved);
+      },
+    },
+  );
+  const path = about?.kind === "folder" ? `${about.path || "."}/` : about?.path;
+  return (
+    <FormDialog title="New entry" submitLabel="Save" action={save} onSubmit={save.mutate} onClose={onClose}>
+      <TextFields />
+      <Field
+        label="File or folder"
+        hint="Agents get it when they read there. Leave it empty for every agent to get it."
+      >
+        <Input name="path" code defaultValue={path} />
+      </Field>
+    </FormDialog>
+  );
+}
+
+export function EditEntryDialog({ entry, onClose }: Closable & { entry: MemoryEntryView }): ReactNode {
+  const { base, refresh } = useMemoryPaths();
+  // The list behind the dialog may refresh. The save must name the text that the person began from.
+  const [hash, setHash] = useState(entry.hash);
+  const { id, file } = entry;
+  const update = useAction(
+    (values: FormValues) =>
+      api.patch(`${base}/entries`, { id, file, hash, ...textOf(values) }).catch(async (error: unknown) => {
+        // The refusal shows the newer text, so a second save replaces it knowingly.
+        const { entries } = await api.get<{ entries: MemoryEntryView[] }>(`${base}/entries`, { id, file });
+        setHash(entries[0]?.hash ?? hash);
+        throw error;
+      }),
+    { refresh, inline: true, onSuccess: onClose },
+  );
+  return (
+    <FormDialog
+      title={`Edit ${id}`}
+      submitLabel="Save"
+      action={update}
+      onSubmit={update.mutate}
+      onClose={onClose}
+    >
+      <TextFields entry={entry} />
+    </FormDialog>
+  );
+}
+
+export function DeleteEntryDialog({
+  entry: { id, file, hash },
+  onClose,
+}: Closable & { entry: MemoryEntryView }): ReactNode {
+  const { base, refresh } = useMemoryPaths();
+  const remove = useAction(() => api.delete(withQuery(`${base}/entries`, { id, file, hash })), {
+    refresh,
+    inline: true,
+    done: `Deleted ${id}.`,
+    onSuccess: onClose,
+  });
+  return (
+    <FormDialog
+      title={`Delete ${id}?`}
+      description="Agents no longer get it. Its text stays in the history."
+      submitLabel="Delete"
+      danger
+      action={remove}
+      onSubmit={() => remove.mutate()}
+      onClose={onClose}
+    />
+  );
+}
+
+export function MoveDialog({
+  file,
+  to,
+  onClose,
+}: Closable & { file: MemoryFileView; to: string | null }): ReactNode {
+  const { base, refresh } = useMemoryPaths();
+  const move = useAction(
+    ({ path }: FormValues) => api.post<{ file: string }>(`${base}/move`, { file: file.file, path }),
+    {
+      refresh,
+      inline: true,
+    },
+  );
+  // The move removes the file, and this dialog with it.
+  const submit = (values: FormValues): void =>
+    void move.mutateAsync(values).then(
+      (moved) => {
+        onClose();
+        showFile(moved);
+      },
+      () => {},
+    );
+  return (
+    <FormDialog
+      title={`Move the entries on ${titleOf(file)}`}
+      submitLabel="Move"
+      action={move}
+      onSubmit={submit}
+      onClose={onClose}
+    >
+      <Field label="New file or folder">
+        <Input name="path" code required defaultValue={to ?? file.path} />
+      </Field>
+    </FormDialog>
+  );
+}
