@@ -1,4 +1,4 @@
-// Bundles the CLI, the server and the worker into apps/cli/dist, which then needs only Node.
+// Bundles the CLI, the server and the worker into apps/cli/dist, which then needs only Node and sharp.
 import {
   cpSync,
   existsSync,
@@ -49,8 +49,9 @@ async function bundle() {
     platform: "node",
     target: "node20.19",
     banner: { js: banner },
-    // Optional native speed-ups, and the compiler that graphile-worker loads only for a config file.
-    external: ["*.node", "pg-native", "cpu-features", "bufferutil", "utf-8-validate", "typescript"],
+    // Native code, and the compiler that graphile-worker loads only for a config file.
+    // Of these only sharp is required, so it is the root package's one dependency.
+    external: ["sharp", "*.node", "pg-native", "cpu-features", "bufferutil", "utf-8-validate", "typescript"],
     metafile: true,
     logLevel: "warning",
   });

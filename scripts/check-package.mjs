@@ -13,6 +13,7 @@ import { build, install } from "./set-up.mjs";
 import { isolate } from "./test-environment.mjs";
 
 const START_MS = 120_000;
+const ONE_PIXEL_GIF = "R0lGODlhAQABAIAAAAAAAP///yH5BAEAAAAALAAAAAABAAEAAAIBRAA7";
 
 // `npm run` exports this project's npm settings, which a user's install would not have.
 const userEnvironment = Object.fromEntries(
@@ -76,6 +77,10 @@ async function check(name) {
     const env = { ...isolate({ ...userEnvironment }), RBS_HOME: join(folder, "home") };
     writeFileSync(join(folder, "product.star"), "print(6 * 7)\n");
     assert.equal(output(rbs, ["eval", "product.star"], folder, env), "42\n");
+    // Images are decoded by native code, which the bundle cannot hold.
+    writeFileSync(join(project, "dot.gif"), Buffer.from(ONE_PIXEL_GIF, "base64"));
+    const read = ["tool", "run", "read_files", "--input", '{"paths": ["dot.gif"]}'];
+    assert.doesNotMatch(output(rbs, read, project, env), /cannot be decoded/);
     await checkServe(rbs, folder, env);
     say(`The ${name} install works`);
   } finally {

@@ -4,6 +4,16 @@ import { printJson, tell } from "./terminal/output.ts";
 /** The command line could not be right in any repository. */
 export class UsageError extends Error {}
 
+/** Contact with a session was lost after it had begun. */
+export class SessionError extends Error {
+  constructor(
+    readonly sessionId: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
 /** A script that reads a command's usual keys finds them after a failure too. */
 function emptyAnswer(command: string | undefined, message: string): object {
   switch (command) {
@@ -38,7 +48,12 @@ export function reportFailure(error: unknown, args: string[]): number {
   const wantsStack = isBug || process.env.RBS_LOG_LEVEL === "debug";
   // The parser has printed its own message.
   if (!isFromParser) tell((wantsStack && error instanceof Error && error.stack) || message);
+  const session = error instanceof SessionError && { sessionId: error.sessionId };
   if (args.includes("--json"))
-    printJson({ ...emptyAnswer(args[0], message), error: { code: isUsage ? "usage" : "failed", message } });
+    printJson({
+      ...emptyAnswer(args[0], message),
+      ...session,
+      error: { code: isUsage ? "usage" : "failed", message },
+    });
   return isUsage ? 2 : 1;
 }

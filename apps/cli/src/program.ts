@@ -79,7 +79,9 @@ function addSessionCommands(sessions: Command): void {
   command("apply <id>", "put a session's changes into the working tree", repoOption()).action(
     run(read, "apply"),
   );
-  command("export <id>", "print a session's events as JSON Lines").action(run(read, "exportLog"));
+  command("export <id>", "print a session's events as JSON Lines")
+    .addOption(new Option("--markdown", "print a transcript instead").conflicts("json"))
+    .action(run(read, "exportLog"));
   command("stop <id>", "stop a session").action(run(steer, "stop"));
   command("approve <id> [request]", "approve what a session waits for, and run it on")
     .option("--note <text>", "tell the agent this too")

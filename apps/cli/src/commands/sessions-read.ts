@@ -107,14 +107,20 @@ export function apply(id: string, flags: Flags & RepoFlag): Promise<boolean> {
   });
 }
 
-export function exportLog(id: string, flags: Flags): Promise<boolean> {
+export function exportLog(
+  id: string,
+  { markdown, ...flags }: Flags & { markdown?: boolean },
+): Promise<boolean> {
   return withClient(flags, async (client) => {
     await client.get(id);
-    const events: SessionEvent[] = [];
-    for await (const event of eventsAfter(client, id, 0))
-      if (flags.json) events.push(event);
-      else printJson(event);
-    if (flags.json) printJson({ sessionId: id, events });
+    if (flags.json) {
+      const events: SessionEvent[] = [];
+      for await (const event of eventsAfter(client, id, 0)) events.push(event);
+      printJson({ sessionId: id, events });
+    } else {
+      for await (const piece of client.export(id, markdown ? "markdown" : "jsonl"))
+        process.stdout.write(process.stdout.isTTY ? visibleText(piece) : piece);
+    }
     return true;
   });
 }

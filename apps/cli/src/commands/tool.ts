@@ -3,7 +3,6 @@ import {
   fromWorkspaceTool,
   type SandboxContext,
   sandboxTools,
-  type Tool,
   type ToolResult,
 } from "@rbs/agent";
 import { messageOf } from "@rbs/protocol";
@@ -21,7 +20,7 @@ import { workspaceRoot } from "../local-git.ts";
 import { readStdin } from "../terminal/input.ts";
 import { watchInterrupts } from "../terminal/interrupts.ts";
 import { print, printJson, tell } from "../terminal/output.ts";
-import { startOnWorkingTree } from "../working-tree-sandbox.ts";
+import { onWorkingTree } from "../working-tree-sandbox.ts";
 
 const ALIASES = new Map([
   ["bash", "run_terminal_command"],
@@ -43,19 +42,15 @@ export async function runTool(
   if (!tool && !name.startsWith("mcp__")) throw noSuchTool(name, tools);
 
   const signal = watchInterrupts();
-  const sandbox = await startOnWorkingTree(root, signal);
-  try {
+  const { isError, output, data } = await onWorkingTree(root, signal, (sandbox) => {
     const context = { sandbox, signal, onOutput: () => {}, commands: new BackgroundCommands() };
-    const { isError, output, data } = await (tool?.run(input, context) ??
-      runMcpTool(name, input, workspace, context));
-    if (flags.json) printJson({ ok: !isError, output, data: data ?? null });
-    else print(output);
-    return !isError;
-  } catch (error) {
+    return tool?.run(input, context) ?? runMcpTool(name, input, workspace, context);
+  }).catch((error: unknown) => {
     throw signal.aborted ? new Error("Stopped.") : error;
-  } finally {
-    await sandbox.close();
-  }
+  });
+  if (flags.json) printJson({ ok: !isError, output, data: data ?? null });
+  else print(output);
+  return !isError;
 }
 
 function parseInput(text: string): object {
@@ -90,8 +85,7 @@ async function runMcpTool(
     for (const { formatted } of servers.warnings) tell(`warning: ${formatted}\n`);
     const tool = servers.tools.find((one) => one.name === name);
     if (!tool) throw noSuchTool(name, [...servers.tools, ...workspace.tools, ...sandboxTools]);
-    const runnable: Tool<SandboxContext> = fromWorkspaceTool(tool);
-    return await runnable.run(input, context);
+    return await fromWorkspaceTool(tool).run(input, context);
   } finally {
     await servers.close();
   }

@@ -2,6 +2,7 @@ import type {
   AnswerApproval,
   Budget,
   Control,
+  ExportFormat,
   SessionDetail,
   SessionDiff,
   SessionEvent,
@@ -20,6 +21,7 @@ export interface SessionClient {
   waitForEvents(id: string, after: number): Promise<void>;
   diff(id: string): Promise<SessionDiff>;
   patch(id: string): Promise<Buffer>;
+  export(id: string, format: ExportFormat): AsyncIterable<string>;
   /** `repo` is as the user typed it. */
   start(repo: string, job: Omit<StartSession, "repositoryId">): Promise<string>;
   /** Makes sure that a worker will run the session once `wake` has given it something to do. */
@@ -34,11 +36,11 @@ export interface SessionClient {
 }
 
 export async function withClient<Result>(
-  { server }: ServerFlag,
+  { server, interrupt }: ServerFlag & { interrupt?: AbortSignal },
   work: (client: SessionClient) => Promise<Result>,
 ): Promise<Result> {
   const client = server
-    ? (await import("./server-client.ts")).serverClient(server, process.env.RBS_TOKEN)
+    ? (await import("./server-client.ts")).serverClient(server, process.env.RBS_TOKEN, interrupt)
     : await (await import("./local-client.ts")).localClient();
   try {
     return await work(client);

@@ -6,6 +6,7 @@ import {
   answerApproval,
   changeBudget,
   controlSession,
+  exportSession,
   finishPrivateWork,
   openRuntime,
   type Runtime,
@@ -48,6 +49,7 @@ export async function localClient(): Promise<SessionClient> {
     },
     diff: (id) => sessionDiff(runtime, id),
     patch: (id) => sessionPatch(runtime, id),
+    export: (id, format) => exportSession(runtime, id, format),
     async start(repo, job) {
       const url = addressOf(repo);
       const repository = await addRepository(runtime, { url });
@@ -69,6 +71,8 @@ export async function localClient(): Promise<SessionClient> {
     async finish(id) {
       await worker?.stop();
       worker = undefined;
+      // Whoever stopped it from elsewhere may not have written its branch yet. Stopping again does.
+      if ((await getSession(db, id, [])).status === "stopped") await controlSession(runtime, id, "stop", by);
       await finishPrivateWork(runtime, id);
     },
     async close() {

@@ -1,4 +1,4 @@
-import type { ApprovalView, SessionDetail } from "@rbs/protocol";
+import { type ApprovalView, LEAD, type SessionDetail } from "@rbs/protocol";
 import type { ServerFlag } from "../flags.ts";
 import { counted } from "../terminal/output.ts";
 import { describeRequest, openRequests } from "./requests.ts";
@@ -39,7 +39,7 @@ function answering(id: string, request: ApprovalView, isOneOfSeveral: boolean): 
   const target = isOneOfSeveral ? `${id} ${request.id}` : id;
   if (request.kind !== "question")
     return [`sessions approve ${target}`, `sessions deny ${target} --note "why"`];
-  const asksLead = request.agentId === "lead";
+  const asksLead = request.agentId === LEAD;
   return [
     asksLead ? `agent --session ${id} "your answer"` : `sessions approve ${target} --note "your answer"`,
   ];

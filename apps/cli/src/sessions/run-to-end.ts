@@ -1,5 +1,6 @@
 import { once } from "node:events";
-import { formatCost, Refusal } from "@rbs/protocol";
+import { formatCost, LEAD, messageOf, Refusal, type SessionDetail } from "@rbs/protocol";
+import { SessionError } from "../failure.ts";
 import type { JsonFlag, ServerFlag } from "../flags.ts";
 import { canAsk } from "../terminal/input.ts";
 import { watchInterrupts } from "../terminal/interrupts.ts";
@@ -21,31 +22,40 @@ export function runToEnd(
   begin: (client: SessionClient) => Promise<Begun>,
 ): Promise<boolean> {
   const interrupt = watchInterrupts();
-  return withClient(flags, async (client) => {
+  return withClient({ ...flags, interrupt }, async (client) => {
     if (interrupt.aborted) throw new Error("Stopped before anything began.");
-    const { id, after } = await begin(client);
-    tell(`Session ${id}`);
-    const progress = new Progress(process.stderr);
-    const log = new LogFollower(client, id, after, progress);
-    await follow(client, id, log, interrupt).finally(() => progress.settle());
-    if (interrupt.aborted) {
-      tell("\nStopping.");
-      await client.control(id, "stop");
-    }
-    await client.finish(id);
-    await log.catchUp();
-    progress.settle();
-
-    const session = await client.get(id);
-    const { status, spend } = session;
-    // The text of an earlier turn is no answer to this one.
-    const text = status === "done" || log.sawFinalText ? session.text : "";
-    if (flags.json) printJson(outcomeOf({ ...session, text }));
+    const begun = await begin(client);
+    tell(`Session ${begun.id}`);
+    const session = await seeThrough(client, begun, interrupt).catch((error: unknown) => {
+      const resume = `rbs sessions resume ${begun.id}${flags.server ? ` --server ${flags.server}` : ""}`;
+      throw new SessionError(begun.id, `${messageOf(error)}\nThe session is kept. To go on:\n  ${resume}`);
+    });
+    const { id, status, spend, text } = session;
+    if (flags.json) printJson(outcomeOf(session));
     else if (text) print(text);
     const summary = `Session ${id}: ${status} (${counted(spend.steps, "step")}, cost ${formatCost(spend)}).`;
     tell(`\n${[summary, ...nextSteps(session, flags)].join("\n")}`);
     return status === "done";
   });
+}
+
+async function seeThrough(
+  client: SessionClient,
+  { id, after }: Begun,
+  interrupt: AbortSignal,
+): Promise<SessionDetail> {
+  const progress = new Progress(process.stderr);
+  const log = new LogFollower(client, id, after, progress);
+  await follow(client, id, log, interrupt).finally(() => progress.settle());
+  if (interrupt.aborted) {
+    tell("\nStopping.");
+    await client.control(id, "stop");
+  }
+  await client.finish(id);
+  await log.catchUp().finally(() => progress.settle());
+  const session = await client.get(id);
+  // The text of an earlier run is no answer to this one.
+  return session.status === "done" || log.sawFinalText ? session : { ...session, text: "" };
 }
 
 class LogFollower {
@@ -64,7 +74,7 @@ class LogFollower {
     for await (const event of eventsAfter(this.client, this.id, this.seq)) {
       this.seq = event.seq;
       this.progress.show(event);
-      this.sawFinalText ||= event.type === "turn.ended" && event.agentId === "lead";
+      this.sawFinalText ||= event.type === "turn.ended" && event.agentId === LEAD;
       isNews ||= event.type === "session.status" || event.type === "approval.requested";
     }
     return isNews;
