@@ -30,8 +30,7 @@ interface OpenCommand {
   exitCodeTells: boolean;
   /** For a background command: files that change while it runs may or may not have been tested. */
   changedAfter: CheckRun["changedAfter"];
-  /** A wait for a background command names that one. */
-  waitsFor?: string;
+  isWait?: boolean;
 }
 
 export interface Checks {
@@ -43,7 +42,7 @@ export const NO_CHECKS: Checks = { runs: [], open: [] };
 
 const MAX_RUNS = 200;
 const MAX_OPEN = 200;
-const BACKGROUND_ID = /\bid:? "?([\w-]+)/;
+const BACKGROUND_ID = /\bwith id ([\w-]+)/;
 
 function recorded(checks: Checks, run: Run): Checks {
   const isSame = ({ kind, chain, command }: Run): boolean =>
@@ -98,7 +97,7 @@ function withCallsOf(checks: Checks, { content, agentId }: EventOf<"model.reply"
     const background = checks.open.find(
       (open) => name === "wait_for_command" && open.key === `${agentId} #${waited}`,
     );
-    if (background) return [{ ...background, key, waitsFor: background.key }];
+    if (background) return [{ ...background, key, isWait: true }];
     if (name !== "run_terminal_command" || typeof command !== "string") return [];
     const test = readTestCommand(command);
     return test
@@ -121,8 +120,9 @@ function withResult(
   const call = checks.open.find(({ key }) => key === `${result.agentId} ${callId}`);
   if (!call) return checks;
   const open = checks.open.filter((other) => other !== call);
-  if (wasRefused || (call.waitsFor && result.stillRunning)) return { ...checks, open };
-  if (typeof exitCode !== "number" && !isError) {
+  const hasEnded = typeof exitCode === "number" || isError;
+  if (wasRefused || (call.isWait && !hasEnded)) return { ...checks, open };
+  if (!hasEnded) {
     const key = `${result.agentId} #${BACKGROUND_ID.exec(output)?.[1]}`;
     return { ...checks, open: [...open.filter((other) => other.key !== key), { ...call, key }] };
   }

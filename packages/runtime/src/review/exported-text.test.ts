@@ -1,0 +1,83 @@
+import fc from "fast-check";
+import { marked } from "marked";
+import { expect, test } from "vitest";
+import { fenced, oneLine, prose } from "./markdown-text.ts";
+import { usageCsv } from "./usage-csv.ts";
+
+const PIECES = [
+  "<img src=x>",
+  "<script>",
+  "![a](http://e.test/i)",
+  "[a](javascript:x)",
+  "[a]: javascript:x",
+  "[a]",
+  "`",
+  "``",
+  "```",
+  "~~~",
+  "\n",
+  "\n\n",
+  "\r",
+  "\\",
+  "- ",
+  "> ",
+  "    ",
+  "|",
+  "!",
+  "a",
+  " ",
+  "[",
+  "]",
+  "(",
+  ")",
+  "http://e.test/",
+];
+
+test("no text becomes HTML, an image or a script link in exported Markdown", () => {
+  const hostile = fc.array(fc.constantFrom(...PIECES), { maxLength: 14 }).map((pieces) => pieces.join(""));
+  fc.assert(
+    fc.property(hostile, hostile, (a, b) => {
+      const html = marked.parse([prose(a), `**${oneLine(b)}**`, fenced(b), prose(b)].join("\n\n"));
+      expect(html).not.toMatch(/<img|<script|href="javascript/);
+    }),
+    { seed: 6, numRuns: 5000 },
+  );
+});
+
+test("ordinary Markdown is exported as it was written", () => {
+  const text =
+    "Use **`Map<K, V>`**, as [the docs](https://example.com) say:\n\n```ts\nconst a = <b>[0]</b>;\n```\n\n- Done!";
+  expect(prose(text)).toBe(text);
+});
+
+test("a CSV cell that looks like a formula stays text", () => {
+  const figures = {
+    sessions: 1,
+    steps: 2,
+    usd: 0.5,
+    unpricedSteps: 0,
+    input: 10,
+    output: 5,
+    cacheRead: 30,
+    cacheWrite: 0,
+    modelMs: 1500,
+    toolMs: 20,
+    failedCalls: 1,
+    failedAgents: 0,
+  };
+  const labels = ["=1+1", " +x", "@SUM(A1)", "-2", 'a,"b"', "x;=1", "claude-haiku-4-5"];
+  const lines = usageCsv(
+    "person",
+    labels.map((label) => ({ ...figures, key: label, label })),
+  ).split("\r\n");
+  expect(lines.slice(1, -1).map((line) => line.slice(0, line.lastIndexOf('"') + 1))).toEqual([
+    `"'=1+1"`,
+    `"' +x"`,
+    `"'@SUM(A1)"`,
+    `"'-2"`,
+    '"a,""b"""',
+    `"x;'=1"`,
+    '"claude-haiku-4-5"',
+  ]);
+  expect(lines[1]).toBe(`"'=1+1",1,2,0.500000,0,10,5,30,0,0.7500,1.500,0.020,1,0`);
+});

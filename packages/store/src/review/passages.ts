@@ -1,0 +1,86 @@
+import { stripVTControlCharacters } from "node:util";
+import type { Block, EventType, SessionEvent } from "@rbs/protocol";
+
+/** A `tsvector` keeps 256 positions of a word, and a phrase beyond them would be lost. */
+const PASSAGE_LENGTH = 4000;
+const MAX_EVENT_TEXT = 400_000;
+
+/** The events that hold searched text, and what a result calls each. */
+export const SOURCES: Partial<Record<EventType, string>> = {
+  "message.sent": "Message",
+  "model.reply": "Reply",
+  "tool.finished": "Tool result",
+  checkpoint: "Change",
+  "check.ran": "Check",
+  "hook.ran": "Hook",
+  "sandbox.prepared": "Set-up",
+  "memory.changed": "Memory",
+  "approval.answered": "Answer",
+  "task.added": "Task",
+  "agent.state": "Failure",
+  "review.decided": "Review",
+  notice: "Notice",
+};
+
+function stringsIn(value: unknown): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(stringsIn) : [];
+}
+
+function blockText(block: Block): string[] {
+  return stringsIn(block.type === "tool_use" ? [block.name, block.input] : [block.text, block.thinking]);
+}
+
+function textsOf(event: SessionEvent): string[] {
+  switch (event.type) {
+    case "message.sent":
+    case "notice":
+      return [event.text];
+    case "model.reply":
+      return event.discarded ? [] : event.content.flatMap(blockText);
+    case "tool.finished":
+      return [event.output];
+    case "checkpoint": {
+      const paths = event.files.map(({ path }) => path);
+      // A merge repeats the lines of the steps that wrote them.
+      return event.kind === "step"
+        ? [...paths, ...(event.patch.match(/(?<=^[+-])(?!\+\+ |-- ).*/gm) ?? [])]
+        : [];
+    }
+    case "check.ran":
+    case "sandbox.prepared":
+      return [event.command, event.output];
+    case "hook.ran":
+      return [event.output];
+    case "memory.changed":
+      return [event.file, event.content];
+    case "approval.answered":
+      return [event.answer];
+    case "task.added":
+      return [event.title, event.description];
+    case "agent.state":
+      return event.state === "failed" ? [event.detail ?? ""] : [];
+    case "review.decided":
+      return [event.note];
+    default:
+      return [];
+  }
+}
+
+/** An event's text, cut at line ends or else at spaces. */
+export function passagesOf(event: SessionEvent): string[] {
+  const text = stripVTControlCharacters(textsOf(event).join("\n").slice(0, MAX_EVENT_TEXT));
+  const passages: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    const piece = text.slice(start, start + PASSAGE_LENGTH);
+    const cuts = [
+      piece.lastIndexOf("\n"),
+      piece.lastIndexOf(" "),
+      piece.search(/[^\p{L}\p{N}_][\p{L}\p{N}_]{0,200}$/u),
+    ];
+    const cut = piece.length < PASSAGE_LENGTH ? undefined : cuts.find((at) => at > PASSAGE_LENGTH / 2);
+    passages.push(piece.slice(0, cut));
+    start += cut ?? piece.length;
+  }
+  return passages;
+}
