@@ -3,3 +3,4 @@ export { memoryFeature } from "./memory/feature.ts";
 export { approvalsFeature } from "./policies/approvals.ts";
 export { hooksFeature } from "./policies/hooks.ts";
 export { mcpFeature } from "./policies/mcp.ts";
+export { indexingFeature } from "./review/indexing.ts";
