@@ -3,6 +3,7 @@ export * from "./login.ts";
 export * from "./memory.ts";
 export * from "./people.ts";
 export * from "./repositories.ts";
+export * from "./review.ts";
 export * from "./sessions.ts";
 export * from "./status.ts";
 export * from "./steering.ts";
