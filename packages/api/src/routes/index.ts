@@ -4,6 +4,7 @@ export * from "./memory.ts";
 export * from "./people.ts";
 export * from "./repositories.ts";
 export * from "./review.ts";
+export * from "./review-activity.ts";
 export * from "./review-comments.ts";
 export * from "./sessions.ts";
 export * from "./status.ts";
