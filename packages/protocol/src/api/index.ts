@@ -1,6 +1,7 @@
 export * from "./environment.ts";
 export * from "./github.ts";
 export * from "./memory.ts";
+export * from "./operations.ts";
 export * from "./people.ts";
 export * from "./repositories.ts";
 export * from "./review.ts";
