@@ -83,7 +83,7 @@ test(`over ${MESSAGES} messages with random claims, sleeps and dying workers, no
   }
 
   const session = await team.settled(id);
-  expect(session.status).toBe("done");
+  expect([session.status, session.reason]).toEqual(["done", null]);
   expect(deaths).toBeGreaterThanOrEqual(6);
   const events = await team.events(id);
   const marks = (text) => text.match(/<(t\d|person):[\d:]+>/g) ?? [];

@@ -17,8 +17,8 @@ export interface TestCluster {
   close(): Promise<void>;
 }
 
-/** A running cluster that nobody else uses, for tests that take Postgres away. */
-export async function createTestCluster(): Promise<TestCluster> {
+/** A running cluster that nobody else uses, for tests that take Postgres away. A durable one syncs to disk. */
+export async function createTestCluster({ durable = false } = {}): Promise<TestCluster> {
   const folder = await mkdtemp(join(tmpdir(), "rbs-cluster-"));
 
   function signal(name: NodeJS.Signals): number | undefined {
@@ -30,7 +30,7 @@ export async function createTestCluster(): Promise<TestCluster> {
     signal("SIGQUIT");
   }
   async function start(): Promise<void> {
-    await (await connectToCluster({ folder, throwAway: true })).end();
+    await (await connectToCluster({ folder, throwAway: !durable })).end();
   }
   async function stop(mode: StopMode = "clean"): Promise<void> {
     const pid = signal(mode === "crash" ? "SIGQUIT" : "SIGINT");
