@@ -3,6 +3,7 @@
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { api, useAccess, useAction } from "@/api/index.ts";
+import { RepositoryGithubSettings } from "@/github/repository-github-settings.tsx";
 import { Button, Column, FormDialog, Notice, Section } from "@/ui/index.ts";
 import { useRepository } from "./repository-frame.tsx";
 import {
@@ -23,6 +24,7 @@ export function RepositorySettingsTab(): ReactNode {
       <BudgetSettings />
       <PermissionSettings />
       <ResultSettings />
+      <RepositoryGithubSettings />
       {isAdmin && <RemoveRepository />}
     </Column>
   );

@@ -1,7 +1,8 @@
 import { type Control, members } from "@rbs/protocol";
-import { Download, Ellipsis, GitMerge, Upload, Wallet } from "lucide-react";
+import { Download, Ellipsis, GitMerge, GitPullRequest, MessageSquare, Upload, Wallet } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useAccess, useAction } from "@/api/index.ts";
+import { usePullRequestAction } from "@/github/pull-request-action.ts";
 import { Button, IconButton, Menu, MenuItem, useViewport } from "@/ui/index.ts";
 import { CONTROLS } from "./agent-controls.tsx";
 import { BudgetDialog } from "./budget-dialog.tsx";
@@ -18,6 +19,7 @@ export function SessionActions(): ReactNode {
     done: ({ branch }) => `Pushed ${branch}.`,
   });
 
+  const { open: openPullRequest, isOpening, askedIn } = usePullRequestAction();
   const updateBase = useAction(() => api.post(`${path}/update-base`), {
     done: "The lead merges the base at its next step.",
   });
@@ -54,6 +56,11 @@ export function SessionActions(): ReactNode {
           Push
         </Button>
       )}
+      {openPullRequest && !phone && !live && (
+        <Button icon={GitPullRequest} busy={isOpening} onClick={openPullRequest}>
+          Open pull request
+        </Button>
+      )}
       <Menu trigger={<IconButton icon={Ellipsis} label="More actions" />}>
         {phone &&
           controls.map((what) => (
@@ -64,6 +71,16 @@ export function SessionActions(): ReactNode {
         {canPush && (
           <MenuItem icon={Upload} onSelect={() => push.mutate()}>
             Push the branch
+          </MenuItem>
+        )}
+        {openPullRequest && (
+          <MenuItem icon={GitPullRequest} onSelect={openPullRequest}>
+            Open pull request
+          </MenuItem>
+        )}
+        {askedIn && (
+          <MenuItem icon={MessageSquare} onSelect={() => window.open(askedIn.url, "_blank", "noopener")}>
+            See #{askedIn.number} on GitHub
           </MenuItem>
         )}
         {canAct && (

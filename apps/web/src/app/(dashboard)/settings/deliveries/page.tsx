@@ -1,0 +1,1 @@
+export { DeliveriesTab as default } from "@/github/deliveries-tab.tsx";

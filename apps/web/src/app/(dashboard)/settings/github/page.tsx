@@ -1,0 +1,1 @@
+export { GithubTab as default } from "@/github/github-tab.tsx";

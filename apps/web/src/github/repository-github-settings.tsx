@@ -1,0 +1,59 @@
+import type { ReactNode } from "react";
+import { useRepository } from "@/repositories/repository-frame.tsx";
+import { readLines, SettingsForm } from "@/repositories/settings-form.tsx";
+import { Field, Input, Textarea } from "@/ui/index.ts";
+
+export function RepositoryGithubSettings(): ReactNode {
+  const { github, settings } = useRepository();
+  return (
+    <SettingsForm
+      title="Triggers from GitHub"
+      description={
+        github
+          ? `What comments and events on ${github} may start.`
+          : "These apply once the repository has its name on GitHub, above."
+      }
+      read={(values) => ({
+        settings: {
+          triggersPerHour: Number(values.triggersPerHour),
+          followUpRounds: Number(values.followUpRounds),
+          allowedBots: readLines(values.allowedBots),
+        },
+      })}
+    >
+      <div className="grid gap-4 md:grid-cols-2">
+        <Field label="Triggered sessions an hour" hint="0 turns triggers off.">
+          <Input
+            name="triggersPerHour"
+            type="number"
+            required
+            min={0}
+            defaultValue={settings.triggersPerHour}
+          />
+        </Field>
+        <Field
+          label="Follow-up rounds"
+          hint="How often a red check, requested changes or a conflict may wake a pull request's session."
+        >
+          <Input
+            name="followUpRounds"
+            type="number"
+            required
+            min={0}
+            max={20}
+            defaultValue={settings.followUpRounds}
+          />
+        </Field>
+      </div>
+      <Field label="Allowed bots" hint="One login a line. They trigger as people with write permission do.">
+        <Textarea
+          code
+          name="allowedBots"
+          rows={2}
+          placeholder="dependabot[bot]"
+          defaultValue={settings.allowedBots.join("\n")}
+        />
+      </Field>
+    </SettingsForm>
+  );
+}
