@@ -2,7 +2,7 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["{packages,apps,scripts,bench,infra}/**/*.test.ts"],
+    include: ["{packages,apps,scripts,bench,infra,e2e}/**/*.test.ts"],
     globalSetup: "scripts/vitest-global-setup.mjs",
     setupFiles: "scripts/vitest-setup.mjs",
     testTimeout: 120_000,

@@ -5,6 +5,7 @@ import { type Database, openDatabase, sendSignal, settingOrInit } from "@rbs/sto
 import { destination, type Logger, pino } from "pino";
 import { newId } from "./ids.ts";
 import { secretKeyIn } from "./secret-key.ts";
+import { maskLogLine } from "./secrets/log-masking.ts";
 import type { Settings } from "./settings.ts";
 
 export const VERSION = "0.1.0";
@@ -44,7 +45,7 @@ export async function openRuntime(settings: Settings, { onProgress }: RuntimeOpt
   const id = newId();
   const installationId = await settingOrInit(db, "installation", newId());
   const logger = pino(
-    { level: settings.logLevel, base: { process: id } },
+    { level: settings.logLevel, base: { process: id }, hooks: { streamWrite: maskLogLine } },
     destination({ fd: 2, sync: true }),
   );
   const model = createModelClient({

@@ -1,3 +1,4 @@
 export { type ApprovalRules, needsApproval } from "./approval.ts";
 export { cleanDeep, cleanText } from "./clean-text.ts";
 export { createMasker, type Masker, type MaskStream } from "./masker.ts";
+export { secretForms } from "./secret-forms.ts";

@@ -4,6 +4,7 @@ import type { AgentRun } from "../agents/agent-run.ts";
 import { inSandbox } from "../agents/toolset.ts";
 import type { Workplace } from "../environment/workplace.ts";
 import type { Feature } from "../feature.ts";
+import { roleSecretsFor } from "../secrets/grants.ts";
 import { startOf } from "../sessions/session-git.ts";
 
 const PREFIX = "mcp__";
@@ -12,6 +13,7 @@ const connections = new WeakMap<Workplace, Promise<McpConnections>>();
 /** One set of connections per sandbox. They end with the agent's run. */
 async function connected(agent: AgentRun): Promise<McpConnections> {
   const workplace = await agent.workplace();
+  const secrets = await roleSecretsFor(agent.member.siteFor(agent));
   const known = connections.get(workplace);
   if (known) return known;
   const { workspace, repository, session } = agent.member;
@@ -19,6 +21,7 @@ async function connected(agent: AgentRun): Promise<McpConnections> {
   const connecting = connectMcpServers(workspace.mcpServers, {
     sandbox: workplace.sandbox,
     allowedUrls,
+    secrets,
     signal: agent.signal,
   });
   connections.set(workplace, connecting);

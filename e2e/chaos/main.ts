@@ -1,0 +1,19 @@
+import { parseArgs } from "node:util";
+import { isolate } from "../../scripts/test-environment.mjs";
+import { CAN_MOUNT } from "./fleet.ts";
+import { runChaos } from "./run.ts";
+
+isolate(process.env);
+const { values } = parseArgs({
+  options: { seed: { type: "string", default: "1" }, faults: { type: "string", default: "210" } },
+});
+if (!CAN_MOUNT) console.log("No disk is filled: this machine allows no mount namespace.");
+const { problems, ...figures } = await runChaos({
+  seed: values.seed,
+  faults: Number(values.faults),
+  plans: 4,
+  say: console.log,
+});
+console.log(figures);
+console.log(problems.length === 0 ? "Every promise held." : problems.join("\n"));
+process.exit(problems.length === 0 ? 0 : 1);
