@@ -1,10 +1,18 @@
-import { AgentFailure, cleanText } from "@rbs/agent";
-import type { Repository } from "@rbs/protocol";
+import { StringDecoder } from "node:string_decoder";
+import { cleanText } from "@rbs/agent";
+import type { EventOf, Repository } from "@rbs/protocol";
 import type { ExecResult, Sandbox } from "@rbs/sandbox";
+import { maskerFor } from "../secrets/masking.ts";
+import { overLimit, watchDisk } from "./disk.ts";
 import type { Site } from "./site.ts";
 
-const COMMAND_TIMEOUT_MS = 30 * 60_000;
 const LOG_BYTES = 60_000;
+const FAILURE_TAIL = 4000;
+
+export interface TimeLimit {
+  minutes: number;
+  advice?: string;
+}
 
 export function needsPreparing({ settings }: Repository): boolean {
   return settings.setupCommand !== "" || settings.startCommand !== "" || settings.services.length > 0;
@@ -16,41 +24,68 @@ export interface CommandLog {
   durationMs: number;
 }
 
-function outputOf({ stdout, overflow, ended }: ExecResult): string {
-  const cut = overflow?.headBytes ?? stdout.length;
-  const gap = overflow ? `\n[${overflow.totalBytes - stdout.length} bytes left out]\n` : "";
-  const end = ended === "timeout" ? `\n[Ended after ${COMMAND_TIMEOUT_MS / 60_000} minutes]` : "";
-  return cleanText(`${stdout.toString("utf8", 0, cut)}${gap}${stdout.toString("utf8", cut)}${end}`);
+/** The words at a cut are dropped: half a secret would not be masked. */
+function outputOf({ stdout, overflow }: ExecResult): string {
+  if (!overflow) return stdout.toString();
+  const head = stdout.toString("utf8", 0, overflow.headBytes);
+  const tail = stdout.toString("utf8", overflow.headBytes);
+  const wholeHead = head.slice(0, Math.max(head.lastIndexOf("\n"), head.lastIndexOf("\r"), 0));
+  return `${wholeHead}\n[about ${overflow.totalBytes - stdout.length} bytes left out]${tail.replace(/^[^\r\n]*/, "")}`;
 }
 
-/** Runs one of an admin's commands, showing its output as it comes. */
-export async function runLogged(site: Site, sandbox: Sandbox, command: string): Promise<CommandLog> {
+/** Runs one of an admin's commands within the limits on time and disk, showing its output as it comes. The log is masked. */
+export async function runLogged(
+  site: Site,
+  sandbox: Sandbox,
+  command: string,
+  { minutes, advice = "" }: TimeLimit = { minutes: 30 },
+): Promise<CommandLog> {
+  const { id, settings } = site.repository;
+  const masker = await maskerFor(site.runtime, id);
   const start = performance.now();
-  const result = await sandbox.exec(command.replaceAll("\r\n", "\n"), {
-    mergeStderr: true,
-    timeoutMs: COMMAND_TIMEOUT_MS,
-    maxOutputBytes: LOG_BYTES,
-    signal: site.signal,
-    onOutput: (chunk) => site.onProgress(chunk.toString()),
-  });
+  const decoder = new StringDecoder();
+  const full = new AbortController();
+  const endWatch = watchDisk(sandbox, settings.diskMb, (used) =>
+    full.abort(overLimit(used, settings.diskMb)),
+  );
+  const result = await sandbox
+    .exec(command.replaceAll("\r\n", "\n"), {
+      mergeStderr: true,
+      timeoutMs: minutes * 60_000,
+      maxOutputBytes: LOG_BYTES,
+      signal: AbortSignal.any([site.signal, full.signal]),
+      onOutput: (chunk) => site.onProgress(decoder.write(chunk)),
+    })
+    .finally(endWatch);
   site.signal.throwIfAborted();
+  const endings = {
+    exited: result.exitCode === 0 ? "" : `\n[Exit code ${result.exitCode}]`,
+    timeout: `\n[Ended after ${minutes} minutes.${advice && ` ${advice}`}]`,
+    aborted: `\n[Ended. ${full.signal.reason}]`,
+  };
   return {
     ok: result.exitCode === 0,
-    output: outputOf(result),
+    output: masker.mask(cleanText(outputOf(result))) + endings[result.ended],
     durationMs: Math.round(performance.now() - start),
   };
 }
 
-export async function runPhase(
+type Phase = EventOf<"sandbox.prepared">["phase"];
+
+const FAILED: Record<Phase, string> = {
+  setup: "The set-up command failed",
+  start: "The start command failed",
+  service: "A service did not start",
+};
+
+/** Puts a phase in the transcript. Gives what went wrong, or null. */
+export function reportPhase(
   site: Site,
-  sandbox: Sandbox,
-  phase: "setup" | "start",
+  phase: Phase,
   command: string,
-): Promise<void> {
-  const log = await runLogged(site, sandbox, command);
-  site.log({ type: "sandbox.prepared", phase, command, cached: false, ...log });
-  if (!log.ok)
-    throw new AgentFailure(
-      `The ${phase === "setup" ? "set-up" : "start"} command failed:\n${log.output.slice(-2000)}`,
-    );
+  log: CommandLog,
+  cached = false,
+): string | null {
+  site.log({ type: "sandbox.prepared", phase, command, cached, ...log });
+  return log.ok ? null : `${FAILED[phase]}:\n${log.output.slice(-FAILURE_TAIL)}`;
 }

@@ -1,46 +1,79 @@
 import { join } from "node:path";
+import { AgentFailure } from "@rbs/agent";
 import { CHECKPOINT_GIT, MIRROR_OBJECTS } from "@rbs/git";
-import type { Network, SandboxSpec } from "@rbs/sandbox";
+import { messageOf, type RepositorySettings } from "@rbs/protocol";
+import { type Mount, type Network, parseHostPattern, type SandboxSpec } from "@rbs/sandbox";
 import type { Site } from "./site.ts";
 
 /** The folders of one clone, by where they are mounted. */
 export const CLONE_FOLDERS = { workspace: "/workspace", git: CHECKPOINT_GIT, home: "/home/agent" };
 
-export interface Purpose {
-  kind: "setup" | "agent";
-  readOnly: boolean;
+/** A program that retries without end must not fill the log. */
+const MAX_LOGGED_REFUSALS = 200;
+
+export function cloneMounts(folder: string, objectsFolder: string | null, readOnly: boolean): Mount[] {
+  return [
+    ...Object.entries(CLONE_FOLDERS).map(([name, target]) => ({
+      source: join(folder, name),
+      target,
+      readOnly: readOnly && name !== "home",
+    })),
+    ...(objectsFolder ? [{ source: objectsFolder, target: MIRROR_OBJECTS, readOnly: true }] : []),
+  ];
 }
 
-function networkFor({ repository, options, log }: Site, { kind }: Purpose): Network {
-  const { network, allowedHosts, privateHosts } = repository.settings;
-  if (options.untrustedCode) return { mode: "none" };
-  if (network !== "allowlist") return { mode: kind === "setup" ? "full" : network };
-  const onRefused = (refusal: { host: string; port: number; reason: string }): void =>
-    log({ type: "network.refused", ...refusal });
-  return { mode: "allowlist", hosts: [...allowedHosts, ...privateHosts], privateHosts, onRefused };
-}
-
-export function sandboxSpec(
-  site: Site,
-  folder: string,
-  objectsFolder: string | null,
-  purpose: Purpose,
-): SandboxSpec {
-  const { image, memoryMb, cpus, processes, caCertificate } = site.repository.settings;
+/** What all of a site's sandboxes have in common. */
+export function commonSpec({
+  repository,
+  onProgress,
+  signal,
+}: Site): Omit<SandboxSpec, "mounts" | "network"> {
+  const { image, memoryMb, cpus, processes, caCertificate } = repository.settings;
+  if (caCertificate && !caCertificate.includes("-----BEGIN CERTIFICATE-----"))
+    throw new AgentFailure(
+      'The repository\'s CA certificate is not PEM text: it lacks "-----BEGIN CERTIFICATE-----".',
+    );
   return {
-    mounts: [
-      ...Object.entries(CLONE_FOLDERS).map(([name, target]) => ({
-        source: join(folder, name),
-        target,
-        readOnly: purpose.readOnly && name !== "home",
-      })),
-      ...(objectsFolder ? [{ source: objectsFolder, target: MIRROR_OBJECTS, readOnly: true }] : []),
-    ],
-    network: networkFor(site, purpose),
     image: image || undefined,
     caCertificate: caCertificate || undefined,
     limits: { memoryMb, cpus, processes },
-    onProgress: site.onProgress,
-    signal: site.signal,
+    onProgress: (text) => onProgress(`${text.trimEnd()}\n`),
+    signal,
+  };
+}
+
+export function agentNetwork(site: Site): Network {
+  const { network, allowedHosts } = site.repository.settings;
+  if (site.options.untrustedCode) return { mode: "none" };
+  return network === "allowlist" ? allowlist(site, allowedHosts) : { mode: network };
+}
+
+/** Set-up has the network even where agents have none. `proxied` keeps it from private addresses that are not listed. */
+export function setupNetwork(site: Site, proxied: boolean): Network {
+  if (site.options.untrustedCode || site.repository.settings.network !== "none") return agentNetwork(site);
+  return proxied ? allowlist(site, ["*"]) : { mode: "full" };
+}
+
+function allowlist({ repository, log }: Site, hosts: RepositorySettings["allowedHosts"]): Network {
+  const { privateHosts } = repository.settings;
+  try {
+    for (const pattern of [...hosts, ...privateHosts]) parseHostPattern(pattern);
+  } catch (error) {
+    throw new AgentFailure(messageOf(error));
+  }
+  let refusals = 0;
+  return {
+    mode: "allowlist",
+    hosts,
+    privateHosts,
+    onRefused(refusal) {
+      if (++refusals <= MAX_LOGGED_REFUSALS) log({ type: "network.refused", ...refusal });
+      if (refusals === MAX_LOGGED_REFUSALS + 1)
+        log({
+          type: "notice",
+          level: "warning",
+          text: "This sandbox's further refused connections are not listed.",
+        });
+    },
   };
 }

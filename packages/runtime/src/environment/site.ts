@@ -9,11 +9,19 @@ export interface Site {
   runtime: Runtime;
   repository: Repository;
   options: SessionOptions;
+  /** Null outside a session. */
+  sessionId: string | null;
+  /** Whose access decides which linked repositories it sees. Null for a token or a webhook. */
+  personId: string | null;
   /** The role whose secrets it gets: `lead`, a teammate's, or null for none. */
   role: string | null;
   /** The real commit and the branch name that the clone's own git shows. */
   base: string;
   branch: string;
+  /** The commit of the chain that holds no agent's changes. */
+  firstCommit: string;
+  /** Runs the set-up even where the cache holds it. */
+  freshSetup?: boolean;
   source(): Promise<{ git: SessionRepository; objectsFolder: string }>;
   signal: AbortSignal;
   log(event: EventBody): void;
@@ -30,7 +38,10 @@ export function sessionSite(
     runtime,
     repository,
     options: session.options,
+    sessionId: session.id,
+    personId: session.createdBy.id,
     role,
+    firstCommit: startOf(session).firstCommit,
     base: startOf(session).baseCommit,
     branch: agentId === "lead" ? `rbs/${session.id}` : `rbs/${session.id}-${agentId}`,
     async source() {

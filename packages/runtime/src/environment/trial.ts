@@ -13,27 +13,28 @@ import { maskerFor } from "../secrets/masking.ts";
 import { withPresence } from "../worker/presence.ts";
 import { removeFolder, workFolder } from "./folders.ts";
 import type { Site } from "./site.ts";
-import { openWorkplace, type Workplace } from "./workplace.ts";
+import { openWorkplace } from "./workplace.ts";
 
 const TRIAL_MS = 10 * 60_000;
 
-/** Lends a workplace on a commit, outside any session. Nothing done in it is kept. */
-export function withTrialWorkplace<Result>(
-  site: Pick<Site, "runtime" | "repository" | "base" | "signal" | "log" | "onProgress">,
-  work: (workplace: Workplace) => Promise<Result>,
-): Promise<Result> {
-  const { runtime, repository, base } = site;
+type Trial = Omit<Site, "options" | "sessionId" | "branch" | "firstCommit" | "source">;
+
+/** Lends a site on a commit, outside any session. Nothing done there is kept. */
+export function withTrialSite<Result>(trial: Trial, work: (site: Site) => Promise<Result>): Promise<Result> {
+  const { runtime, repository, base } = trial;
   return withPresence(runtime, async () => {
     const mirror = await mirrorOf(runtime, repository);
     const git = await SessionRepository.open(join(workFolder(runtime, runtime.id), `${newId()}.git`), mirror);
-    const source: Site["source"] = async () => ({ git, objectsFolder: mirror.objectsFolder });
-    let workplace: Workplace | undefined;
     try {
-      const whole = { ...site, options: {}, role: null, branch: repository.defaultBranch, source };
-      workplace = await openWorkplace(whole, await mirror.startCommit(base), false);
-      return await work(workplace);
+      return await work({
+        ...trial,
+        options: {},
+        sessionId: null,
+        branch: repository.defaultBranch,
+        firstCommit: await mirror.startCommit(base),
+        source: async () => ({ git, objectsFolder: mirror.objectsFolder }),
+      });
     } finally {
-      await workplace?.close();
       await removeFolder(git.folder);
     }
   });
@@ -63,11 +64,12 @@ export async function tryTool(
   const masker = await maskerFor(runtime, repositoryId);
   const signal = AbortSignal.timeout(TRIAL_MS);
   const ignore = (): void => {};
-  const site = { runtime, repository, base: commit, signal, log: ignore, onProgress: ignore };
+  const trial = { runtime, repository, base: commit, role: null, personId: null, signal };
   try {
-    const result = await withTrialWorkplace(site, ({ sandbox, commands }) =>
-      tool.run(input, { sandbox, commands, signal, onOutput: ignore }),
-    );
+    const result = await withTrialSite({ ...trial, log: ignore, onProgress: ignore }, async (site) => {
+      const { sandbox, commands, close } = await openWorkplace(site, site.firstCommit, false);
+      return tool.run(input, { sandbox, commands, signal, onOutput: ignore }).finally(close);
+    });
     return masker.maskDeep({ ok: !result.isError, output: result.output, data: result.data ?? null });
   } catch (error) {
     if (signal.aborted)

@@ -1,15 +1,55 @@
 import { createMasker, type Masker } from "@rbs/agent";
 import type { Runtime } from "../runtime.ts";
+import { maskInLogs } from "./log-masking.ts";
+import { openVault, type Vault } from "./vault.ts";
 
-/** The values that must appear in no event, live output, comment or pushed commit of a repository. */
-export async function secretValuesOf(runtime: Runtime, _repositoryId: string): Promise<string[]> {
+function valuesIn(runtime: Runtime, { secrets }: Vault): string[] {
   const { modelClient, github } = runtime.settings;
   // A short key is a test's or a gateway's placeholder, and may be an ordinary word.
-  return [modelClient.apiKey, github.token].filter(
-    (value): value is string => value !== undefined && value.length >= 20,
+  const own = [modelClient.apiKey, github.token].filter(
+    (value): value is string => (value?.length ?? 0) >= 20,
   );
+  maskInLogs(own);
+  return [...own, ...secrets.map(({ value }) => value.trim())];
 }
 
+/** The values that must appear in no event, live output, comment or pushed commit of a repository. */
+export async function secretValuesOf(runtime: Runtime, repositoryId: string): Promise<string[]> {
+  return valuesIn(runtime, await openVault(runtime, repositoryId));
+}
+
+/** Learns of secrets that are added later, and forgets none: a running sandbox still holds the old values. */
 export async function maskerFor(runtime: Runtime, repositoryId: string): Promise<Masker> {
-  return createMasker(await secretValuesOf(runtime, repositoryId));
+  const vault = await openVault(runtime, repositoryId);
+  const values = new Set(valuesIn(runtime, vault));
+  let seen = vault.secrets;
+  let masker = createMasker(values);
+  return following(() => {
+    if (seen === vault.secrets) return masker;
+    seen = vault.secrets;
+    const known = values.size;
+    for (const value of valuesIn(runtime, vault)) values.add(value);
+    if (values.size > known) masker = createMasker(values);
+    return masker;
+  });
+}
+
+/** A masker that uses whichever one is `current`, even in the middle of a stream. */
+export function following(current: () => Masker): Masker {
+  return {
+    mask: (text) => current().mask(text),
+    maskDeep: (json) => current().maskDeep(json),
+    stream() {
+      let masker = current();
+      let stream = masker.stream();
+      const push = (chunk: string): string => {
+        if (masker === current()) return stream.push(chunk);
+        const held = stream.end();
+        masker = current();
+        stream = masker.stream();
+        return stream.push(held + chunk);
+      };
+      return { push, end: () => push("") + stream.end() };
+    },
+  };
 }

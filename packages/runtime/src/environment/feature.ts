@@ -1,0 +1,96 @@
+import type { Sandbox } from "@rbs/sandbox";
+import type { AgentRun } from "../agents/agent-run.ts";
+import type { Feature } from "../feature.ts";
+import { roleSecretsFor } from "../secrets/grants.ts";
+import { tell } from "../team/mailbox.ts";
+import type { Clone } from "./clone.ts";
+import { overLimit, watchDisk } from "./disk.ts";
+import { ENVIRONMENT_TEST_JOB, runEnvironmentTest } from "./environment-test.ts";
+import { linkedRepositories } from "./linked.ts";
+import { needsPreparing } from "./prepare.ts";
+import { noteCheckpoint, setUpAfterChanges } from "./setup/after-changes.ts";
+import { setupCacheOf } from "./setup/cache.ts";
+import type { Workplace } from "./workplace.ts";
+
+const TRIM_CACHE_MS = 3600_000;
+const watched = new WeakSet<Sandbox>();
+/** A checkpoint's hook must not ask for the workplace, which could start a new one. */
+const cloneOf = new WeakMap<AgentRun, Clone>();
+
+/** Over the limit, the clone is given up, which frees its room. The run goes on from the last checkpoint. */
+function limitDisk(agent: AgentRun, { sandbox, clone }: Workplace): void {
+  if (watched.has(sandbox)) return;
+  watched.add(sandbox);
+  const { diskMb } = agent.member.repository.settings;
+  const replace = async (used: number): Promise<void> => {
+    const text = `${overLimit(used, diskMb)} It was replaced, so ignored files and background commands are gone. Use less disk.`;
+    try {
+      await agent.member.journal.transact((tx) => tell(tx, agent.id, text));
+    } finally {
+      await Promise.all([sandbox.close(), clone.owner.close()]);
+    }
+  };
+  watchDisk(sandbox, diskMb, (used) => agent.member.inBackground(replace(used)));
+}
+
+async function keepSetUp(agent: AgentRun, workplace: Workplace): Promise<void> {
+  if (!agent.member.repository.settings.setupCommand || workplace.readOnly) return;
+  cloneOf.set(agent, workplace.clone);
+  await setUpAfterChanges(agent, workplace);
+}
+
+export const environmentFeature: Feature = {
+  name: "environment",
+
+  async systemPrompt(agent) {
+    const site = agent.member.siteFor(agent);
+    const { setupCommand, startCommand, services } = site.repository.settings;
+    const [linked, secrets] = await Promise.all([linkedRepositories(site), roleSecretsFor(site)]);
+    const list = (intro: string, items: string[]): string =>
+      items.length > 0 ? `${intro}: ${items.join(", ")}.` : "";
+    const parts = [
+      setupCommand &&
+        "Dependencies are installed by the repository's set-up command. To add one, edit the manifest: " +
+          "the set-up then runs again, and you are told how it went.",
+      startCommand && "The repository's start command has run, so its servers are on localhost.",
+      list(
+        "These services are on localhost",
+        services.map(({ name, image }) => `${name} (${image})`),
+      ),
+      list(
+        "You can read, but not change, these other repositories",
+        linked.map(({ path }) => path),
+      ),
+      list(
+        "These variables hold secrets, which you must never print or write into the repository",
+        Object.keys(secrets),
+      ),
+    ];
+    return parts.filter(Boolean).join(" ") || undefined;
+  },
+
+  async beforeRequest(agent) {
+    const workplace = needsPreparing(agent.member.repository) ? await agent.workplaceIfOpen() : undefined;
+    if (!workplace) return undefined;
+    await keepSetUp(agent, workplace);
+    return workplace.clone.news.splice(0).join("\n\n") || undefined;
+  },
+
+  async beforeCall(agent, _call, tool) {
+    if (tool.effect !== "shell") return undefined;
+    const workplace = await agent.workplace();
+    limitDisk(agent, workplace);
+    // One reply may edit a manifest and then run the tests.
+    await keepSetUp(agent, workplace);
+    return undefined;
+  },
+
+  onCheckpoint(agent, checkpoint) {
+    const clone = cloneOf.get(agent);
+    if (clone) noteCheckpoint(clone, agent.member.repository.settings.setupCommand, checkpoint);
+    return undefined;
+  },
+
+  jobs: { [ENVIRONMENT_TEST_JOB]: runEnvironmentTest },
+  periodic: [{ everyMs: TRIM_CACHE_MS, run: (runtime) => setupCacheOf(runtime).trim() }],
+};

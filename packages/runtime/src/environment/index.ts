@@ -1,0 +1,3 @@
+export { listSecrets, saveRegistryLogin, saveSecret } from "../secrets/editing.ts";
+export { startEnvironmentTest } from "./environment-test.ts";
+export { proposeEnvironment } from "./proposal/propose.ts";

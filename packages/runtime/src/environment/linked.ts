@@ -1,0 +1,72 @@
+import { GitError, RemoteError } from "@rbs/git";
+import { messageOf, type Repository } from "@rbs/protocol";
+import { type Sandbox, shellQuote } from "@rbs/sandbox";
+import { getPerson, listRepositories, restrictionsFor } from "@rbs/store";
+import { mirrorOf } from "../repositories/mirrors.ts";
+import { runScript, ScriptError } from "./script.ts";
+import type { Site } from "./site.ts";
+
+export const LINKED_ROOT = "/repos";
+
+export interface LinkedRepository {
+  repository: Repository;
+  path: string;
+}
+
+/** Those that the session's person may read now. An outsider may read none. */
+export async function linkedRepositories({
+  runtime,
+  repository,
+  options,
+  personId,
+}: Site): Promise<LinkedRepository[]> {
+  const { db } = runtime;
+  const ids = repository.settings.linkedRepositories.filter((id) => id !== repository.id);
+  if (ids.length === 0 || options.untrustedCode || options.outsider) return [];
+  const [all, restrictions, person] = await Promise.all([
+    listRepositories(db, ids),
+    restrictionsFor(db, personId),
+    personId === null ? null : getPerson(db, personId).catch(() => null),
+  ]);
+  const names = all.map(({ name }) =>
+    name
+      .replace(/[^\w.-]+/g, "-")
+      .replace(/^[.-]+/, "")
+      .slice(0, 80),
+  );
+  return all
+    .map((linked, index) => {
+      const name = names[index];
+      const isUnique = name && names.filter((other) => other === name).length === 1;
+      return {
+        repository: linked,
+        path: `${LINKED_ROOT}/${isUnique ? name : [name, linked.id].filter(Boolean).join("-")}`,
+      };
+    })
+    .filter(({ repository: { id } }) => person?.role === "admin" || restrictions.get(id) !== null);
+}
+
+/** Writes each one's default branch, without its history. One that is out of reach is reported and left out. */
+export async function fillLinked(site: Site, sandbox: Sandbox, linked: LinkedRepository[]): Promise<void> {
+  for (const { repository, path } of linked) {
+    try {
+      const mirror = await mirrorOf(site.runtime, repository);
+      // The last fetch will do while the remote is down.
+      await mirror.fetch().catch(() => {});
+      const { commit, pack } = await mirror.startPack(
+        await mirror.startCommit((await mirror.resolve()).commit),
+      );
+      const script = `export GIT_DIR=${shellQuote(sandbox.pathOf(`${LINKED_ROOT}/.objects`))} GIT_CONFIG_GLOBAL=/dev/null
+trap 'rm -rf "$GIT_DIR"' EXIT
+git init -q --bare --template=
+git index-pack --stdin >/dev/null
+export GIT_WORK_TREE=${shellQuote(sandbox.pathOf(path))}
+mkdir -p "$GIT_WORK_TREE"
+git read-tree --reset -u ${commit}`;
+      await runScript(sandbox, "write its files", script, { stdin: pack, signal: site.signal });
+    } catch (error) {
+      if (![RemoteError, GitError, ScriptError].some((kind) => error instanceof kind)) throw error;
+      site.log({ type: "notice", level: "warning", text: `${path} is missing. ${messageOf(error)}` });
+    }
+  }
+}

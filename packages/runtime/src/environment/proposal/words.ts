@@ -1,0 +1,21 @@
+import { shellQuote } from "@rbs/sandbox";
+import { textOf } from "./tree.ts";
+
+/** Quotes only where a shell needs it, since an admin will read the command. */
+export function shellWord(text: string): string {
+  return /^[\w@%+=:,./-]+$/.test(text) ? text : shellQuote(text.replaceAll("\0", ""));
+}
+
+export function commandLine(words: unknown[]): string {
+  return words.map((word) => shellWord(textOf(word))).join(" ");
+}
+
+/** One after another, until one fails. */
+export function inSequence(commands: string[]): string {
+  const steps = commands.map((command) => command.trim()).filter(Boolean);
+  if (steps.length === 1) return steps[0] ?? "";
+  const isPlain = (step: string): boolean => !/[;\n#]|\|\||&$|\bcd\s/.test(step);
+  return steps
+    .map((step) => (isPlain(step) ? step : `(${step}${step.includes("#") ? "\n" : ""})`))
+    .join(" &&\n");
+}

@@ -1,0 +1,37 @@
+import { type Clone, withSideSandbox } from "../clone.ts";
+import { overLimit, usedMb } from "../disk.ts";
+import { reportPhase, runLogged } from "../prepare.ts";
+import { setupNetwork } from "../sandbox-spec.ts";
+import type { Site } from "../site.ts";
+import { scrub } from "./scrub.ts";
+
+const LISTED_FILES = 10;
+
+/**
+ * Runs the set-up command on the clone, in a sandbox that ends with it. Gives what went wrong, or null.
+ * On an agent's changes it runs that agent's code, and is trusted less.
+ */
+export async function runSetup(site: Site, clone: Clone, on: "base" | "changes"): Promise<string | null> {
+  const { setupCommand, setupSecretsOnRerun, diskMb } = site.repository.settings;
+  const { setupVariables } = clone.grants;
+  const isWithheld = on === "changes" && !setupSecretsOnRerun;
+  const env = isWithheld ? {} : setupVariables;
+  const network = setupNetwork(site, on === "changes" || !clone.provider.sharesFolders);
+  const log = await withSideSandbox(site, clone, { network, env }, async (sandbox) => {
+    const ran = await runLogged(site, sandbox, setupCommand);
+    const used = ran.ok ? await usedMb(sandbox) : 0;
+    return used > diskMb ? { ...ran, ok: false, output: `${ran.output}\n[${overLimit(used, diskMb)}]` } : ran;
+  });
+
+  const secrets = Object.values(env);
+  // In a second sandbox: by now nothing that the set-up started can still be writing.
+  const scrubbed =
+    secrets.length > 0
+      ? await withSideSandbox(site, clone, {}, (side) => scrub(side, secrets, site.signal))
+      : [];
+  if (scrubbed.length > 0)
+    log.output += `\n[A set-up secret was overwritten in ${scrubbed.slice(0, LISTED_FILES).join(", ")}${scrubbed.length > LISTED_FILES ? " and more" : ""}]`;
+  if (!log.ok && isWithheld && Object.keys(setupVariables).length > 0)
+    log.output += "\n[It ran without the set-up secrets. An admin can allow them after an agent's changes.]";
+  return reportPhase(site, "setup", setupCommand, log);
+}

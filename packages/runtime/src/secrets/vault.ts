@@ -1,0 +1,56 @@
+import { readSecrets, type StoredSecret, secretRevisions } from "@rbs/store";
+import { perRuntime, type Runtime } from "../runtime.ts";
+import { repeat } from "../worker/repeat.ts";
+import { unseal } from "./cipher.ts";
+import { maskInLogs } from "./log-masking.ts";
+
+const POLL_MS = 1000;
+
+export interface OpenSecret extends StoredSecret {
+  value: string;
+}
+
+/** What this process last read of one repository's secrets. Each read replaces the array. */
+export interface Vault {
+  secrets: OpenSecret[];
+}
+
+interface WatchedVault extends Vault {
+  revision: string;
+  readsBegun: number;
+  readApplied: number;
+}
+
+/** Polled, because a missed notification would leave a secret unmasked. */
+const vaultsOf = perRuntime((runtime) => {
+  const vaults = new Map<string, WatchedVault>();
+  runtime.onClose(repeat(runtime.logger, POLL_MS, () => rereadChanged(runtime, vaults)));
+  return vaults;
+});
+
+async function rereadChanged(runtime: Runtime, vaults: Map<string, WatchedVault>): Promise<void> {
+  if (vaults.size === 0) return;
+  const revisions = await secretRevisions(runtime.db, [...vaults.keys()]).catch(() => null);
+  if (!revisions) return;
+  for (const [repositoryId, vault] of [...vaults]) {
+    const revision = revisions.get(repositoryId) ?? "";
+    if (revision === vault.revision) continue;
+    // One that cannot be decrypted is reported to whoever next needs it.
+    const reread = await openVault(runtime, repositoryId).catch(() => null);
+    if (reread) vault.revision = revision;
+  }
+}
+
+/** Reads the secrets now, and keeps the vault up to date from then on. */
+export async function openVault(runtime: Runtime, repositoryId: string): Promise<Vault> {
+  const vaults = vaultsOf(runtime);
+  const vault = vaults.get(repositoryId) ?? { secrets: [], revision: "", readsBegun: 0, readApplied: 0 };
+  vaults.set(repositoryId, vault);
+  const read = ++vault.readsBegun;
+  const stored = await readSecrets(runtime.db, repositoryId);
+  if (read < vault.readApplied || stored.length + vault.secrets.length === 0) return vault;
+  vault.secrets = stored.map((secret) => ({ ...secret, value: unseal(runtime.secretKey, secret.sealed) }));
+  vault.readApplied = read;
+  maskInLogs(vault.secrets.map(({ value }) => value));
+  return vault;
+}
