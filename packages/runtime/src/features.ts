@@ -1,3 +1,4 @@
+export { environmentFeature } from "./environment/feature.ts";
 export { githubFeature } from "./github/feature.ts";
 export { memoryFeature } from "./memory/feature.ts";
 export { approvalsFeature } from "./policies/approvals.ts";
