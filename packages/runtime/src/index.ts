@@ -1,4 +1,5 @@
 export { startDemo } from "./demo/index.ts";
+export * from "./environment/index.ts";
 export { tryTool } from "./environment/trial.ts";
 export * from "./github/index.ts";
 export * from "./memory/index.ts";
