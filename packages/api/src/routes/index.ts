@@ -1,3 +1,4 @@
+export * from "./environment.ts";
 export * from "./github.ts";
 export * from "./invitations.ts";
 export * from "./login.ts";
