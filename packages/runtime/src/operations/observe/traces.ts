@@ -1,0 +1,20 @@
+import type { LogReader } from "./follow-logs.ts";
+import { SPAN_EVENTS, SpanFold } from "./spans.ts";
+
+const PROVIDER_NAMES = { anthropic: "anthropic", bedrock: "aws.bedrock", vertex: "gcp.vertex_ai" };
+
+export const traceReader: LogReader = {
+  name: "traces",
+  types: SPAN_EVENTS,
+  isOn: ({ settings }) => settings.tracesUrl !== undefined,
+  async read(runtime, { sessionId, repositoryId, state }, events) {
+    const provider = PROVIDER_NAMES[runtime.settings.modelClient.provider ?? "anthropic"];
+    const fold = new SpanFold(sessionId, provider, state ? JSON.parse(state) : undefined);
+    for (const event of events) fold.add(event);
+    if (fold.spans.length > 0) {
+      const { exportSpans } = await import("./otlp.ts");
+      await exportSpans(runtime, repositoryId, fold.spans);
+    }
+    return { state: JSON.stringify(fold.state) };
+  },
+};
