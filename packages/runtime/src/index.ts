@@ -3,6 +3,7 @@ export * from "./environment/index.ts";
 export { tryTool } from "./environment/trial.ts";
 export * from "./github/index.ts";
 export * from "./memory/index.ts";
+export * from "./operations/index.ts";
 export { addRepository, listBranches } from "./repositories/add-repository.ts";
 export { currentWorkspace, repositoryWorkspace } from "./repositories/definitions.ts";
 export { sessionDiff, sessionPatch } from "./result/diff.ts";
