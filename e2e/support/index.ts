@@ -9,6 +9,7 @@ export * from "./admin.ts";
 export * from "./looks.ts";
 export * from "./problems.ts";
 export * from "./product.ts";
+export * from "./remote.ts";
 export * from "./repository.ts";
 export * from "./scripts.ts";
 

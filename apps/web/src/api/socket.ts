@@ -15,6 +15,7 @@ export function getSocket(): AppSocket {
     autoConnect: false,
     transports: ["websocket", "polling"],
     tryAllTransports: true,
+    timeout: 8000,
     reconnectionDelay: 500,
     reconnectionDelayMax: 3000,
   });

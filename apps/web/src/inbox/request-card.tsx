@@ -3,7 +3,17 @@ import { Diamond } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { api, useAccess, useAction, withQuery } from "@/api/index.ts";
 import { ToolInput, textField } from "@/transcript/tool-input.tsx";
-import { Ago, Button, cx, Form, FormError, Markdown, Textarea, withoutMarkdown } from "@/ui/index.ts";
+import {
+  Ago,
+  Button,
+  cx,
+  Form,
+  FormError,
+  InlineCode,
+  Markdown,
+  Textarea,
+  withoutMarkdown,
+} from "@/ui/index.ts";
 
 export const REQUEST_WORDS = { tool: "Approval", plan: "Plan", question: "Question" };
 
@@ -49,7 +59,9 @@ export function RequestCard({
       {kind === "tool" && tool ? (
         <>
           <ToolInput name={tool.name} input={tool.input} />
-          <p className="wrap-anywhere text-muted text-xs">{text}</p>
+          <p className="wrap-anywhere text-muted text-xs">
+            Ask-first rule: <InlineCode>{text}</InlineCode>
+          </p>
         </>
       ) : (
         <Markdown text={text} />

@@ -23,7 +23,7 @@ function inTreeOrder(agents: AgentView[]): { agent: AgentView; depth: number }[]
 }
 
 export function selectAgent(id: string): void {
-  setUrlParams({ agent: id === LEAD ? null : id, seq: null, tab: null }, "push");
+  setUrlParams({ agent: id === LEAD ? null : id, seq: null, tab: null, changes: null }, "push");
 }
 
 export function AgentTree(): ReactNode {

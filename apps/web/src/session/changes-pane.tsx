@@ -1,4 +1,4 @@
-import { findAgent, hasUnmergedWork, teammates } from "@rbs/protocol";
+import { findAgent, hasUnmergedWork, LEAD, memberIdOf, teammates } from "@rbs/protocol";
 import { FileDiff, GitBranch } from "lucide-react";
 import type { ReactNode } from "react";
 import { MergeButton } from "@/team/merge-queue.tsx";
@@ -16,12 +16,16 @@ import {
   useUrlParam,
 } from "@/ui/index.ts";
 import { ResultFile } from "./result-file.tsx";
-import { useSession } from "./session-context.tsx";
+import { useSelectedAgentId, useSession } from "./session-context.tsx";
 import { useDiff } from "./use-diff.ts";
 
 export function ChangesPane(): ReactNode {
-  const asked = findAgent(useSession().team, useUrlParam("changes"));
-  const teammate = asked?.kind === "teammate" ? asked.id : null;
+  const { team } = useSession();
+  const asked = findAgent(team, useUrlParam("changes"));
+  const selected = findAgent(team, memberIdOf(useSelectedAgentId()));
+  // Unless told whose, it shows the work of the teammate being watched, until that is merged.
+  const agent = asked ?? (selected && hasUnmergedWork(selected) ? selected : undefined);
+  const teammate = agent?.kind === "teammate" ? agent.id : null;
   return <Changes key={teammate} teammate={teammate} />;
 }
 
@@ -35,7 +39,7 @@ function Changes({ teammate }: { teammate: string | null }): ReactNode {
     : team.session.result?.branch;
   const other = choices.find((each) => each !== agent);
   const seeOther = other && (
-    <Button onClick={() => setUrlParams({ changes: other.id })}>See {other.id}'s unmerged work</Button>
+    <Button onClick={() => setUrlParams({ changes: other.id })}>See unmerged work by {other.id}</Button>
   );
   return (
     <div className="flex h-full min-h-0 flex-col">
@@ -47,10 +51,10 @@ function Changes({ teammate }: { teammate: string | null }): ReactNode {
           <Select
             aria-label="Whose changes"
             className="max-w-44"
-            value={teammate ?? ""}
+            value={teammate ?? LEAD}
             onChange={(event) => setUrlParams({ changes: event.target.value })}
           >
-            <option value="">The result</option>
+            <option value={LEAD}>The result</option>
             {choices.map((each) => (
               <option key={each.id} value={each.id}>
                 {each.id}

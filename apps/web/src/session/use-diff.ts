@@ -17,7 +17,7 @@ function useThrottled(value: string): string {
         changedAt.current = Date.now();
         setShown(value);
       },
-      changedAt.current + MIN_INTERVAL_MS - Date.now(),
+      Math.max(0, changedAt.current + MIN_INTERVAL_MS - Date.now()),
     );
     return () => clearTimeout(timer);
   }, [value, shown]);

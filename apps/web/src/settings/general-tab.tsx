@@ -1,17 +1,23 @@
 "use client";
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useMe, useStatus } from "@/api/index.ts";
+import { ChangePasswordDialog } from "@/people/change-password.tsx";
 import { SetupNotices } from "@/sessions/setup-notices.tsx";
-import { Column, Facts, Loaded, Section } from "@/ui/index.ts";
+import { Button, Column, Facts, Loaded, Section } from "@/ui/index.ts";
 
 export function GeneralTab(): ReactNode {
   const me = useMe().data;
+  const [changing, setChanging] = useState(false);
   const status = useStatus();
   return (
     <Column>
       <SetupNotices />
-      <Section title="Your account">
+      <Section
+        title="Your account"
+        actions={<Button onClick={() => setChanging(true)}>Change password</Button>}
+      >
+        {changing && <ChangePasswordDialog onClose={() => setChanging(false)} />}
         <Facts
           facts={[
             ["Name", me?.name],

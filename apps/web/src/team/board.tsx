@@ -69,8 +69,8 @@ function TaskCard({ task }: { task: TaskView }): ReactNode {
         <span className="wrap-anywhere line-clamp-2 text-muted text-xs">{task.note.slice(0, 300)}</span>
       )}
       <span className="w-full truncate text-muted text-xs">
-        {[task.id, who].filter(Boolean).join(" · ")}
-        {blockers.length > 0 && <span className="text-attention"> · blocked by {blockers.join(", ")}</span>}
+        {[`#${task.id}`, who].filter(Boolean).join(" · ")}
+        {blockers.length > 0 && <span className="text-attention"> · blocked by #{blockers.join(", #")}</span>}
       </span>
     </button>
   );

@@ -111,12 +111,6 @@ export function eventLine(event: SessionEvent): FoldProps | null {
         ),
       };
     }
-    case "session.status":
-      return {
-        icon: Info,
-        tone: event.status === "failed" ? "danger" : "muted",
-        label: `Session ${event.status}${because(event.reason)}`,
-      };
     case "budget.changed": {
       const limits = Object.entries(event.budget).map(([unit, value]) =>
         unit === "usd" ? `$${value}` : `${formatNumber(value)} ${unit}`,
@@ -239,13 +233,13 @@ export function eventLine(event: SessionEvent): FoldProps | null {
     case "task.added":
       return {
         icon: ListChecks,
-        label: `${senderName(event.by)} added task ${event.id}: ${event.title}`,
+        label: `${senderName(event.by)} added task #${event.id}: ${event.title}`,
         body: prose(event.description),
       };
     case "task.updated":
       return {
         icon: ListChecks,
-        label: `Task ${event.id} is ${event.status}${event.owner ? ` (${event.owner})` : ""}${because(event.note?.slice(0, 2000))}`,
+        label: `Task #${event.id} is ${event.status}${event.owner ? ` (${event.owner})` : ""}${because(event.note?.slice(0, 2000))}`,
       };
     case "approval.answered": {
       if (!event.by) return { icon: CircleStop, label: "The request was withdrawn" };
@@ -297,7 +291,7 @@ export function eventLine(event: SessionEvent): FoldProps | null {
       return { icon: GitMerge, tone, label };
     }
     case "check.ran": {
-      const label = `Check ${event.ok ? "passed" : "failed"}${event.teammate ? ` with ${event.teammate}'s work` : ""}: ${firstLine(event.command, 200)}`;
+      const label = `Check ${event.ok ? "passed" : "failed"}${event.teammate ? ` for ${event.teammate}` : ""}: ${firstLine(event.command, 200)}`;
       return {
         ...ranLine(event.ok ? CircleCheck : CircleX, label, event),
         tone: event.ok ? "success" : "danger",
@@ -310,6 +304,7 @@ export function eventLine(event: SessionEvent): FoldProps | null {
         event,
       );
     case "session.created":
+    case "session.status":
     case "session.stalled":
     case "context.thinking_dropped":
     case "tool.started":

@@ -36,9 +36,17 @@ export function Fold({
   const tail = <span className="ml-auto flex shrink-0 items-center gap-2 pl-2 text-xs">{facts}</span>;
   if (!body)
     return (
-      <div className={cx(LINE, "py-1")}>
+      <div className={cx(LINE, "py-1 max-md:py-3")}>
         <Icon className={cx("mt-0.5", TONE_TEXT[tone])} />
-        <span className={cx("wrap-anywhere line-clamp-6 min-w-0", TONE_TEXT[tone])}>{label}</span>
+        <span
+          className={cx(
+            "min-w-0",
+            facts && tone === "muted" ? "truncate" : "wrap-anywhere line-clamp-6",
+            TONE_TEXT[tone],
+          )}
+        >
+          {label}
+        </span>
         {tail}
       </div>
     );

@@ -31,8 +31,7 @@ function isError(row: Row): boolean {
       return true;
     case "agent.state":
       return event.state === "failed";
-    case "session.status":
-      return event.status === "failed";
+
     case "merge.finished":
       return event.outcome === "conflict" || event.outcome === "check_failed";
     case "notice":

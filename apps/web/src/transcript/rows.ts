@@ -36,6 +36,7 @@ const READING_TOOLS = new Set(["read_files", "code_search", "list_files"]);
 function isHidden(event: SessionEvent): boolean {
   switch (event.type) {
     case "session.created":
+    case "session.status":
     case "session.stalled":
     case "context.thinking_dropped":
     case "turn.ended":
@@ -46,8 +47,7 @@ function isHidden(event: SessionEvent): boolean {
     case "chore.added":
     case "chore.done":
       return true;
-    case "session.status":
-      return event.status === "running" || !event.reason;
+
     case "model.request":
       // The messages that it delivers have rows of their own.
       return event.delivers.length > 0 || event.text.length === 0;

@@ -14,6 +14,7 @@ function ProposedChange({ path, before, after }: { path: string; before: string;
   return (
     <Diff
       boxed
+      unnumbered
       files={[
         { path, patch, status: "M", binary: false, additions: count("added"), deletions: count("removed") },
       ]}

@@ -17,6 +17,8 @@ export interface DiffSlots {
   gutter?: (path: string, line: DiffLine) => ReactNode;
   /** At the line's right edge, on hover or focus. */
   lineActions?: (path: string, line: DiffLine) => ReactNode;
+  /** For a change that is not made yet, whose place in its file is unknown. */
+  unnumbered?: boolean;
   /** Under the line. */
   belowLine?: (path: string, line: DiffLine) => ReactNode;
 }
@@ -33,6 +35,7 @@ export function DiffLines({
   gutter,
   lineActions,
   belowLine,
+  unnumbered,
 }: { path: string; patch: string } & DiffSlots): ReactNode {
   const [limit, setLimit] = useState(LINES_PER_PAGE);
   const all = useMemo(() => parsePatch(showDirectionMarks(patch)), [patch]);
@@ -60,9 +63,11 @@ export function DiffLines({
       <div key={index} data-line={line.newLine ?? undefined}>
         <div className={cx("group/line relative flex", row)}>
           {gutter?.(path, line)}
-          <span className="w-10 shrink-0 select-none text-right text-muted">
-            {line.newLine ?? line.oldLine}
-          </span>
+          {!unnumbered && (
+            <span className="w-10 shrink-0 select-none text-right text-muted">
+              {line.newLine ?? line.oldLine}
+            </span>
+          )}
           <span className={cx("w-6 shrink-0 select-none text-center", sign)}>{mark}</span>
           <span className="wrap-anywhere min-w-0 flex-1 whitespace-pre-wrap pr-3">
             {coloured ? <Tokens tokens={coloured} /> : line.text.slice(0, MAX_LINE_LENGTH)}

@@ -39,7 +39,7 @@ export function Page({ title, parent, toolbar, actions, tabs, fill, children }: 
           <h1 className="truncate font-semibold text-lg">{title}</h1>
         </div>
         {toolbar && (
-          <div className="flex items-center gap-2 overflow-x-auto [scrollbar-width:none] *:shrink-0 max-md:order-last max-md:w-full max-md:px-4 max-md:pb-2 md:max-w-[70%] md:shrink-0">
+          <div className="flex items-center gap-2 [scrollbar-width:none] *:shrink-0 max-md:order-last max-md:w-full max-md:flex-wrap max-md:pr-3 max-md:pb-2 max-md:pl-4 md:h-full md:max-w-[70%] md:shrink-0 md:overflow-x-auto">
             {toolbar}
           </div>
         )}

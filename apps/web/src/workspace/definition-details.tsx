@@ -11,6 +11,7 @@ export function DefinitionDetails({ definition }: { definition: Definition }): R
   const list = (items: string | string[] = []): string => [items].flat().join(", ");
   const facts: [string, ReactNode][] = [
     ["Defined in", !builtin && <InlineCode key="source">{`${source.file}:${source.line}`}</InlineCode>],
+    ["Source line", sourceLine && <InlineCode key="line">{sourceLine.trim()}</InlineCode>],
     ["Usage", definition.usage],
     ["When to use", definition.whenToUse],
     ["Tools", list(definition.tools)],
@@ -29,7 +30,7 @@ export function DefinitionDetails({ definition }: { definition: Definition }): R
       <div className="flex max-w-190 flex-col gap-3 p-4 md:pl-10">
         {description && <p className="wrap-anywhere whitespace-pre-wrap text-base">{description}</p>}
         {known.length > 0 && <Facts facts={known} />}
-        {!builtin && sourceLine && <Code code={sourceLine} language={source.file.split(".").pop()} />}
+
         {shellCommand && <Code code={shellCommand} language="sh" />}
         {text && <Code code={text.trim()} />}
         {inputSchema && canAct && <TryTool name={name} schema={inputSchema} />}
