@@ -19,6 +19,8 @@ export interface ChaosOptions {
   /** How many different jobs the teams are given. */
   plans: number;
   say?: (line: string) => void;
+  /** Runs while the database and the logs are still there. */
+  onProblems?: (problems: string[], team: Harness) => Promise<void>;
 }
 
 export interface ChaosReport extends Verdict {
@@ -34,6 +36,7 @@ export async function runChaos({
   faults,
   plans: planCount,
   say = () => {},
+  onProblems,
 }: ChaosOptions): Promise<ChaosReport> {
   const [cluster, tally] = await Promise.all([createTestCluster(), startTally()]);
   const env = { DATABASE_URL: cluster.url, RBS_LEASE_SECONDS: String(LEASE_SECONDS), RBS_IDLE_SECONDS: "1" };
@@ -99,7 +102,7 @@ export async function runChaos({
       ...team.model.refusals,
       ...machines.flatMap(({ crashes }) => crashes),
     ];
-    if (problems.length > 0 && process.env.RBS_TEST_CHAOS_HOLD) await hold(team, problems, say);
+    if (problems.length > 0 && onProblems) await onProblems(problems, team);
     return { ...report, struck, sessions: witnesses.length, commands: tally.counts.size, problems };
   } finally {
     await Promise.all(machines.map((machine) => machine.end("SIGKILL")));
@@ -108,10 +111,4 @@ export async function runChaos({
     await team.close();
     await cluster.close();
   }
-}
-
-/** Keeps a failed run's database and logs up for a look, for as many seconds as RBS_TEST_CHAOS_HOLD says. */
-async function hold(team: Harness, problems: string[], say: (line: string) => void): Promise<void> {
-  say(`${problems.join("\n")}\nFiles: ${team.root}\nDatabase: ${team.env.DATABASE_URL}`);
-  await sleep(Number(process.env.RBS_TEST_CHAOS_HOLD) * 1000);
 }

@@ -34,6 +34,7 @@ export const BUILTIN_TOOL_NAMES: readonly string[] = [
   "memory_recall",
   "memory_search",
   "memory_list",
+  "github_review_comment",
   ...WRITING_TOOLS,
   ...TEAM_TOOLS,
 ];

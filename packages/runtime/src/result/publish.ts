@@ -34,6 +34,8 @@ function isUntouched(session: SessionDetail): boolean {
 }
 
 function pushesByItself(session: SessionDetail, repository: Repository): boolean {
+  // On one of the repository's own branches, a fork's code would run in its CI, with its secrets.
+  if (session.options.untrustedCode) return false;
   return (
     isOnThisMachine(repository) ||
     repository.settings.autoPush ||
