@@ -1,4 +1,4 @@
-import { readSettings } from "@rbs/runtime";
+import { keepReapingCaches, readSettings } from "@rbs/runtime";
 import { startWebServer } from "@rbs/web";
 import { runService, startSharedWorker } from "@rbs/worker";
 import { stopWhenInterrupted, watchInterrupts } from "../terminal/interrupts.ts";
@@ -18,6 +18,7 @@ export async function serve({ port, host, worker: withWorker }: ServeFlags): Pro
     const web = await startWebServer({ runtime, port, host, pagesDirectory });
     try {
       const worker = withWorker ? await startSharedWorker(runtime) : undefined;
+      if (!worker) keepReapingCaches(runtime);
       if (!settings.hasModelKey) tell("ANTHROPIC_API_KEY is not set, so this process can run only the demo.");
       print(
         web.setupLink
