@@ -4,6 +4,7 @@ export * from "./invitations.ts";
 export * from "./login.ts";
 export * from "./memory.ts";
 export * from "./operations.ts";
+export * from "./operations-notifications.ts";
 export * from "./people.ts";
 export * from "./repositories.ts";
 export * from "./review.ts";
