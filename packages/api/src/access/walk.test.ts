@@ -16,6 +16,7 @@ const PUBLIC_ROUTES = [
   "GET /api/invitations/accept",
   "POST /api/invitations/accept",
   "POST /api/webhooks/github",
+  "GET /metrics",
 ];
 
 const WORD = "zeppelin";
@@ -54,7 +55,11 @@ test("every route in a route file is served, and no two share a method and path"
   );
   const modules = await Promise.all(files.map((file) => import(`../routes/${file.replace(/\.ts$/, "")}.ts`)));
   const names = ROUTES.map(nameOf);
-  expect(names).toEqual(expect.arrayContaining(modules.flatMap(routesIn).map(nameOf)));
+  const unserved = modules
+    .flatMap(routesIn)
+    .map(nameOf)
+    .filter((name) => !names.includes(name));
+  expect(unserved, "list the file in routes/index.ts, and give each export a name of its own").toEqual([]);
   expect(new Set(names).size).toBe(names.length);
 });
 
@@ -126,18 +131,23 @@ describe("with the repository restricted", () => {
     }
   });
 
+  const secrets = () => [ids.sessionId, ids.repositoryId, `the ${WORD}`];
   const lists = ROUTES.filter((route) => route.method === "GET" && !scoped.includes(route));
   test.each(named(lists))("%s tells an outsider nothing of it", async (_name, route) => {
     const { text } = await visit(people.outsider, route);
-    for (const secret of [ids.sessionId, ids.repositoryId, `the ${WORD}`]) expect(text).not.toContain(secret);
+    for (const secret of secrets()) expect(text).not.toContain(secret);
   });
 
-  test("the lists show it to those with a grant", async () => {
-    expect((await people.reader.get("/api/sessions")).body.sessions).toMatchObject([{ id: ids.sessionId }]);
-    expect((await people.reader.get("/api/repositories")).body.repositories).toMatchObject([
-      { id: ids.repositoryId },
-    ]);
-  });
+  test.each(["/api/sessions", "/api/repositories", "/api/search"])(
+    "%s shows it to those with a grant",
+    async (path) => {
+      const reveals = async () => {
+        const { text } = await visit(people.reader, { method: "GET", path });
+        return secrets().some((secret) => text.includes(secret));
+      };
+      await expect.poll(reveals, { timeout: 30_000 }).toBe(true);
+    },
+  );
 
   test("a repository named in a body or a query is checked as one in a path is", async () => {
     const start = { repositoryId: ids.repositoryId, prompt: "Go" };

@@ -80,9 +80,9 @@ interface Input {
 }
 
 async function readInput(route: Route, { request, params }: Incoming): Promise<Input> {
+  const rawBody = await readBody(request, route.maxBodyBytes ?? DEFAULT_BODY_BYTES);
   const given = [...new URL(request.url).searchParams].filter(([, value]) => value !== "");
   const query = route.query ? parseInput(route.query, Object.fromEntries(given), "The query") : {};
-  const rawBody = await readBody(request, route.maxBodyBytes ?? DEFAULT_BODY_BYTES);
   const body = route.body && parseInput(route.body, parseJson(rawBody), "The body");
   return { params, query, body, rawBody };
 }
