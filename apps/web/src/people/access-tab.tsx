@@ -78,7 +78,7 @@ function AccessForm({ path, saved, people }: AccessFormProps): ReactNode {
             <tr key={id}>
               <Cell className="max-md:max-w-44 md:max-w-64">{name}</Cell>
               <Cell className="text-muted max-md:hidden md:max-w-64">{email}</Cell>
-              <Cell>
+              <Cell className="max-md:py-1">
                 {restricted && role !== "admin" ? (
                   <Select
                     name={id}

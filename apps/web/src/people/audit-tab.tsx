@@ -29,6 +29,8 @@ const SUBJECTS: Choice[] = [
   ["approval", "Approvals"],
   ["repository", "Repositories"],
   ["memory", "Memory"],
+  ["secret", "Secrets"],
+  ["notification", "Notifications"],
   ["github", "GitHub"],
   ["person", "People"],
   ["invitation", "Invitations"],

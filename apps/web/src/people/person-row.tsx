@@ -20,7 +20,9 @@ export function PersonRow({ person }: { person: PersonRecord }): ReactNode {
         <div className="truncate text-muted text-xs md:hidden">{person.email}</div>
       </Cell>
       <Cell className="text-muted max-md:hidden md:max-w-56">{person.email}</Cell>
-      <Cell>{isAdmin ? <RoleSelect person={person} /> : ROLE_NAMES[person.role]}</Cell>
+      <Cell className="max-md:py-1">
+        {isAdmin ? <RoleSelect person={person} /> : ROLE_NAMES[person.role]}
+      </Cell>
       <Cell className="text-muted max-md:hidden">
         <Day at={person.createdAt} />
       </Cell>

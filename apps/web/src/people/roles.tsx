@@ -4,7 +4,7 @@ import type { ReactNode } from "react";
 export const ROLE_NAMES: Record<PersonRole, string> = { viewer: "Viewer", member: "Member", admin: "Admin" };
 
 export const ROLE_HINT =
-  "Viewers read. Members also start, steer and approve sessions. Admins also look after people and repositories.";
+  "Viewers read, members also run sessions, and admins also manage people and repositories.";
 
 export function RoleOptions({ upTo = "admin" }: { upTo?: PersonRole }): ReactNode {
   return PersonRole.options
