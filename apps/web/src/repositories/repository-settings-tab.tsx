@@ -3,6 +3,7 @@
 import { useRouter } from "next/navigation";
 import { type ReactNode, useState } from "react";
 import { api, useAccess, useAction } from "@/api/index.ts";
+import { SigningSettings } from "@/environment/signing-settings.tsx";
 import { RepositoryGithubSettings } from "@/github/repository-github-settings.tsx";
 import { Button, Column, FormDialog, Notice, Section } from "@/ui/index.ts";
 import { useRepository } from "./repository-frame.tsx";
@@ -24,6 +25,7 @@ export function RepositorySettingsTab(): ReactNode {
       <BudgetSettings />
       <PermissionSettings />
       <ResultSettings />
+      <SigningSettings />
       <RepositoryGithubSettings />
       {isAdmin && <RemoveRepository />}
     </Column>

@@ -4,6 +4,8 @@ import type { PathTab } from "@/ui/index.ts";
 export const REPOSITORY_TABS: PathTab[] = [
   { path: "", label: "Sessions" },
   { path: "/workspace", label: "Workspace" },
+  { path: "/environment", label: "Environment" },
+  { path: "/secrets", label: "Secrets", adminOnly: true },
   { path: "/access", label: "Access", adminOnly: true },
   { path: "/memory", label: "Memory" },
   { path: "/settings", label: "Settings" },

@@ -1,0 +1,1 @@
+export { SecretsTab as default } from "@/environment/secrets-tab.tsx";

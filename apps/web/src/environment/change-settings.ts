@@ -1,0 +1,14 @@
+import type { RepositorySettings } from "@rbs/protocol";
+import type { UseMutationResult } from "@tanstack/react-query";
+import { type ActionOptions, api, useAction } from "@/api/index.ts";
+import { useRepository } from "@/repositories/repository-frame.tsx";
+
+export function useChangeSettings(
+  options: ActionOptions<unknown>,
+): UseMutationResult<unknown, Error, Partial<RepositorySettings>> {
+  const path = `/repositories/${useRepository().id}`;
+  return useAction((settings: Partial<RepositorySettings>) => api.patch(path, { settings }), {
+    refresh: [path, "/repositories"],
+    ...options,
+  });
+}

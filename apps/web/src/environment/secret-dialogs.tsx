@@ -1,0 +1,129 @@
+import {
+  EVERY_ROLE,
+  MIN_SECRET_LENGTH,
+  type RegistryLoginView,
+  type Secret,
+  type WorkspaceDescription,
+} from "@rbs/protocol";
+import { type ReactNode, useState } from "react";
+import { api, useAction, useApi } from "@/api/index.ts";
+import { useRepository } from "@/repositories/repository-frame.tsx";
+import { Checkbox, Field, FormDialog, type FormValues, Input, Textarea } from "@/ui/index.ts";
+
+const ROLE_FIELD = "role:";
+
+interface SecretDialogProps {
+  secret?: Secret;
+  taken: string[];
+  onClose: () => void;
+}
+
+export function SecretDialog({ secret, taken, onClose }: SecretDialogProps): ReactNode {
+  const base = `/repositories/${useRepository().id}`;
+  const defined = useApi<WorkspaceDescription>(`${base}/workspace`).data?.roles.map(({ name }) => name) ?? [];
+  const chosen = secret?.roles ?? [];
+  const roles = [...new Set(["lead", ...defined, ...chosen])].filter((role) => role !== EVERY_ROLE);
+  const [forEveryone, setForEveryone] = useState(chosen.includes(EVERY_ROLE));
+  const save = useAction(
+    async ({ name = "", value, setup, ...rest }: FormValues) => {
+      if (!secret && taken.includes(name.trim())) throw new Error(`${name} exists already. Edit it instead.`);
+      const ticked = Object.keys(rest).map((field) => field.slice(ROLE_FIELD.length));
+      const body = { value: value || undefined, setup: !!setup, roles: forEveryone ? [EVERY_ROLE] : ticked };
+      return api.put(`${base}/secrets/${encodeURIComponent(secret?.name ?? name.trim())}`, body);
+    },
+    { inline: true, refresh: [`${base}/secrets`], onSuccess: onClose },
+  );
+  return (
+    <FormDialog
+      title={secret ? `Edit ${secret.name}` : "Add a secret"}
+      submitLabel="Save"
+      action={save}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      {!secret && (
+        <Field label="Name">
+          <Input name="name" code required autoComplete="off" placeholder="NPM_TOKEN" />
+        </Field>
+      )}
+      <Field
+        label="Value"
+        hint={
+          secret ? "Leave it empty to keep the present value." : `At least ${MIN_SECRET_LENGTH} characters.`
+        }
+      >
+        <Textarea name="value" code rows={2} required={!secret} autoComplete="off" />
+      </Field>
+      <fieldset className="flex flex-col gap-2">
+        <legend className="mb-1 font-semibold">Who gets it</legend>
+        <Checkbox
+          name="setup"
+          label="The set-up command"
+          hint="It is wiped from the files before an agent starts."
+          defaultChecked={secret?.setup ?? true}
+        />
+        <Checkbox
+          label="Every agent"
+          hint="An agent can read what it gets. Subagents get their parent's secrets, and checks the lead's."
+          checked={forEveryone}
+          onChange={(event) => setForEveryone(event.target.checked)}
+        />
+        {!forEveryone && (
+          <div className="grid grid-cols-2 gap-2 pl-6">
+            {roles.map((role) => (
+              <Checkbox
+                key={role}
+                name={ROLE_FIELD + role}
+                label={role}
+                defaultChecked={chosen.includes(role)}
+              />
+            ))}
+          </div>
+        )}
+      </fieldset>
+    </FormDialog>
+  );
+}
+
+export function RegistryLoginDialog({
+  login,
+  onClose,
+}: {
+  login?: RegistryLoginView;
+  onClose: () => void;
+}): ReactNode {
+  const base = `/repositories/${useRepository().id}`;
+  const save = useAction(
+    ({ registry = "", username, password }: FormValues) => {
+      const host = registry.trim().replace(/^https?:\/\/|\/.*$/gi, "");
+      return api.put(`${base}/registry-logins/${encodeURIComponent(host)}`, { username, password });
+    },
+    { inline: true, refresh: [`${base}/secrets`], onSuccess: onClose },
+  );
+  return (
+    <FormDialog
+      title={login ? `Edit ${login.registry}` : "Add a registry login"}
+      submitLabel="Save"
+      action={save}
+      onSubmit={save.mutate}
+      onClose={onClose}
+    >
+      <Field label="Registry" hint="Its host. Docker Hub is docker.io.">
+        <Input
+          name="registry"
+          code
+          required
+          readOnly={!!login}
+          placeholder="ghcr.io"
+          defaultValue={login?.registry}
+        />
+      </Field>
+      <Field label="User name">
+        <Input name="username" code required autoComplete="off" defaultValue={login?.username} />
+      </Field>
+      <Field label="Password or token">
+        <Input name="password" type="password" required autoComplete="new-password" />
+      </Field>
+    </FormDialog>
+  );
+}

@@ -1,0 +1,100 @@
+"use client";
+
+import { EVERY_ROLE, type RegistryLoginView, type Secret, type SecretList } from "@rbs/protocol";
+import { Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api, useAccess, useAction, useApi } from "@/api/index.ts";
+import { useRepository } from "@/repositories/repository-frame.tsx";
+import { Button, Column, Empty, FormDialog, Loaded, Section } from "@/ui/index.ts";
+import { EntryList } from "./entry-list.tsx";
+import { RegistryLoginDialog, SecretDialog } from "./secret-dialogs.tsx";
+
+type Open =
+  | { dialog: "secret"; secret?: Secret }
+  | { dialog: "login"; login?: RegistryLoginView }
+  | { dialog: "remove"; kind: "secrets" | "registry-logins"; name: string };
+
+function receiversOf({ roles, setup }: Secret): string {
+  const agents = roles.includes(EVERY_ROLE) ? ["every agent"] : roles;
+  return `For ${[...(setup ? ["the set-up"] : []), ...agents].join(", ") || "nobody: only masked"}`;
+}
+
+export function SecretsTab(): ReactNode {
+  const base = `/repositories/${useRepository().id}`;
+  const { isAdmin } = useAccess();
+  const query = useApi<SecretList>(isAdmin ? `${base}/secrets` : null);
+  const [open, setOpen] = useState<Open | null>(null);
+  const close = (): void => setOpen(null);
+  const remove = useAction((path: string) => api.delete(path), {
+    inline: true,
+    refresh: [`${base}/secrets`],
+    onSuccess: close,
+  });
+  if (!isAdmin) return <Empty>Only an admin can see a repository's secrets.</Empty>;
+  return (
+    <Loaded query={query}>
+      {({ secrets, registryLogins }) => (
+        <Column>
+          <Section
+            title="Secrets"
+            description="Variables for the set-up or for agents. They are stored encrypted, masked in transcripts, and never shown again."
+            actions={
+              <Button variant="primary" icon={Plus} onClick={() => setOpen({ dialog: "secret" })}>
+                Add secret
+              </Button>
+            }
+          >
+            <EntryList
+              label="Secrets"
+              entries={secrets}
+              nameOf={({ name }) => name}
+              detailOf={receiversOf}
+              empty="No secrets."
+              actions={{
+                onEdit: (secret) => setOpen({ dialog: "secret", secret }),
+                onRemove: ({ name }) => setOpen({ dialog: "remove", kind: "secrets", name }),
+              }}
+            />
+          </Section>
+          <Section
+            title="Registry logins"
+            description="For pulling private images. They enter no sandbox."
+            actions={
+              <Button icon={Plus} onClick={() => setOpen({ dialog: "login" })}>
+                Add login
+              </Button>
+            }
+          >
+            <EntryList
+              label="Registry logins"
+              entries={registryLogins}
+              nameOf={({ registry }) => registry}
+              detailOf={({ username }) => username}
+              empty="No logins."
+              actions={{
+                onEdit: (login) => setOpen({ dialog: "login", login }),
+                onRemove: ({ registry }) =>
+                  setOpen({ dialog: "remove", kind: "registry-logins", name: registry }),
+              }}
+            />
+          </Section>
+          {open?.dialog === "secret" && (
+            <SecretDialog secret={open.secret} taken={secrets.map(({ name }) => name)} onClose={close} />
+          )}
+          {open?.dialog === "login" && <RegistryLoginDialog login={open.login} onClose={close} />}
+          {open?.dialog === "remove" && (
+            <FormDialog
+              danger
+              title={`Remove ${open.name}?`}
+              description="Its value cannot be recovered. Sandboxes that are running keep it until they end."
+              submitLabel="Remove"
+              action={remove}
+              onSubmit={() => remove.mutate(`${base}/${open.kind}/${encodeURIComponent(open.name)}`)}
+              onClose={close}
+            />
+          )}
+        </Column>
+      )}
+    </Loaded>
+  );
+}
