@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { DiffLines } from "@/ui/index.ts";
+import { ReviewedLines } from "@/review/reviewed-lines.tsx";
 
 export interface ResultFileProps {
   path: string;
@@ -9,6 +9,6 @@ export interface ResultFileProps {
 }
 
 /** The lines of one open file in the Changes pane. */
-export function ResultFile({ path, patch }: ResultFileProps): ReactNode {
-  return <DiffLines path={path} patch={patch} />;
+export function ResultFile(props: ResultFileProps): ReactNode {
+  return <ReviewedLines {...props} />;
 }

@@ -3,6 +3,7 @@ import { Download, Ellipsis, GitMerge, GitPullRequest, MessageSquare, Upload, Wa
 import { type ReactNode, useState } from "react";
 import { api, useAccess, useAction } from "@/api/index.ts";
 import { usePullRequestAction } from "@/github/pull-request-action.ts";
+import { ReviewButton, ReviewDialogs, ReviewMenuItems } from "@/review/review-actions.tsx";
 import { Button, IconButton, Menu, MenuItem, useViewport } from "@/ui/index.ts";
 import { CONTROLS } from "./agent-controls.tsx";
 import { BudgetDialog } from "./budget-dialog.tsx";
@@ -51,6 +52,7 @@ export function SessionActions(): ReactNode {
             {CONTROLS[what].word}
           </Button>
         ))}
+      <ReviewButton />
       {canPush && !phone && !live && (
         <Button icon={Upload} busy={push.isPending} onClick={() => push.mutate()}>
           Push
@@ -96,7 +98,9 @@ export function SessionActions(): ReactNode {
             Change the budget
           </MenuItem>
         )}
+        <ReviewMenuItems />
       </Menu>
+      <ReviewDialogs />
       {budgeting && <BudgetDialog onClose={() => setBudgeting(false)} />}
     </>
   );

@@ -1,4 +1,6 @@
 import type { ComponentType } from "react";
+import { OverviewTab } from "@/review/overview/overview-tab.tsx";
+import { TimelineTab } from "@/review/timeline/timeline-tab.tsx";
 import { TeamTab } from "@/team/team-tab.tsx";
 import { ChangesPane } from "./changes-pane.tsx";
 import { TranscriptTab } from "./transcript-tab.tsx";
@@ -12,7 +14,9 @@ export interface SessionTab {
 }
 
 export const SESSION_TABS: SessionTab[] = [
+  { id: "overview", label: "Overview", Content: OverviewTab },
   { id: "transcript", label: "Transcript", Content: TranscriptTab },
   { id: "changes", label: "Changes", Content: ChangesPane },
+  { id: "timeline", label: "Timeline", Content: TimelineTab },
   { id: "team", label: "Team", Content: TeamTab },
 ];

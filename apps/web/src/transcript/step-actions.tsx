@@ -1,6 +1,7 @@
 import type { SessionEvent } from "@rbs/protocol";
 import { Link2 } from "lucide-react";
 import type { ReactNode } from "react";
+import { StepReviewActions } from "@/review/review-actions.tsx";
 import { stepHref, useSession } from "@/session/session-context.tsx";
 import { CopyButton } from "@/ui/index.ts";
 
@@ -11,13 +12,16 @@ export interface StepActionsProps {
 }
 
 /** The icon buttons that a transcript's row shows on hover or focus. */
-export function StepActions({ event }: StepActionsProps): ReactNode {
+export function StepActions({ event, requestSeq }: StepActionsProps): ReactNode {
   const { id } = useSession();
   return (
-    <CopyButton
-      icon={Link2}
-      label="Copy the link to this step"
-      text={window.location.origin + stepHref(id, event.agentId, event.seq)}
-    />
+    <>
+      <StepReviewActions seq={event.seq} requestSeq={requestSeq} />
+      <CopyButton
+        icon={Link2}
+        label="Copy the link to this step"
+        text={window.location.origin + stepHref(id, event.agentId, event.seq)}
+      />
+    </>
   );
 }

@@ -1,7 +1,9 @@
 const FENCED_BLOCK =
   /^ {0,3}(`{3,}|~{3,})([\w+#.-]*)[^\n`]*\n([\s\S]*?)(?:^ {0,3}\1[`~]*[ \t]*$|(?![\s\S]))/gm;
-const CODE_SPAN_OR_MARKUP =
-  /(?<!`)`[^`\n|]+`(?!`)|[\\`<]|\[(?![^[\]\n]*\]\(https?:\/\/)|!(?=\[)|~(?=~~)|^#/gm;
+const CODE_SPAN = /(?<=(?:^|\s)[*_("]{0,4})`[^`\n|]+`(?!`)/;
+const WEB_LINK = /\[[^[\]`<\\\n]*\]\(https?:\/\/[^\s()[\]`<\\]*\)/;
+const MARKUP = /[\\`<[]|!(?=\[)|~(?=~~)|^#/;
+const KEPT_OR_MARKUP = new RegExp([CODE_SPAN, WEB_LINK, MARKUP].map(({ source }) => source).join("|"), "gm");
 
 /** A fence that nothing in the text can close. */
 export function fenced(text: string, language = ""): string {
@@ -12,7 +14,8 @@ export function fenced(text: string, language = ""): string {
 
 /** Keeps emphasis, lists, code and web links. HTML, images, other links and headings become text. */
 function inert(text: string): string {
-  return text.replace(CODE_SPAN_OR_MARKUP, (found) => (found.length > 1 ? found : `\\${found}`));
+  // Not backslashes: a bare URL just before would swallow one.
+  return text.replace(KEPT_OR_MARKUP, (found) => (found.length > 1 ? found : `&#${found.charCodeAt(0)};`));
 }
 
 export function oneLine(text: string): string {

@@ -32,10 +32,7 @@ test("blame names the agent and step of each line, through shell commands, subag
         shell("mv 'old name.txt' 'né w.txt'; echo end >> 'né w.txt'"),
         "Done.",
       ),
-      docs: turns(
-        call("Task", { description: "Edit", prompt: "Edit it", agent_type: "general-purpose" }),
-        "Done.",
-      ),
+      docs: turns(call("Task", { description: "Edit", prompt: "Edit it", agent_type: "code" }), "Done."),
       "*": turns(
         call("str_replace", { path: "list.txt", old_string: "line 18\n", new_string: "docs\nmore\n" }),
         "Edited.",
@@ -154,9 +151,11 @@ test("comments reach the lead once, become memory, and an approval holds only fo
 
   const entry = await rememberComment(runtime, id, comment, TESTER);
   expect((await listComments(team.db, id))[0]).toMatchObject({ sent: true, memoryId: entry.id });
-  expect(JSON.stringify(await memoryEntries(runtime, team.repository.id, { file: entry.file }))).toContain(
-    "user-correction",
-  );
+  expect(
+    JSON.stringify(
+      await memoryEntries(runtime, team.repository.id, { file: entry.file, offset: 0, limit: 10 }),
+    ),
+  ).toContain("user-correction");
 
   await expect(
     decideReview(runtime, id, { decision: "approved", note: "", commit: result.commit }, TESTER),

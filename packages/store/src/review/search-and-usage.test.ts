@@ -1,15 +1,11 @@
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, expect, test } from "vitest";
 import { deleteRepository, saveRepository } from "../repositories/index.ts";
 import { withSession } from "../sessions/index.ts";
 import { createTestDatabase } from "../testing/index.ts";
 import { filterChoices, indexEvents, searchEvents, usageReport } from "./index.ts";
 
-let db;
-let close;
-beforeAll(async () => {
-  ({ database: db, close } = await createTestDatabase());
-});
-afterAll(() => close());
+const { database: db, close } = await createTestDatabase();
+afterAll(close);
 
 const said = (text, more = {}) => ({ type: "notice", agentId: "lead", level: "info", text, ...more });
 const spawned = (agentId, kind, role) => ({
@@ -125,8 +121,8 @@ test("pages hold every hit once, however many indexers ran together", async () =
   expect(await indexEvents(db, 0)).toBe(false);
   await Promise.all([1, 2, 3].map(() => indexEvents(db, 60_000)));
   const seqs = [];
-  for (let before; before !== null; ) {
-    const page = await searchEvents(db, { q: "otter", before }, null);
+  for (let before = 0; before !== null; ) {
+    const page = await searchEvents(db, { q: "otter", before: before || undefined }, null);
     seqs.push(...page.hits.map(({ seq }) => seq));
     before = page.next;
   }

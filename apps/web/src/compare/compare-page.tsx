@@ -1,0 +1,170 @@
+"use client";
+
+import {
+  formatCost,
+  members,
+  type Overview,
+  type SessionDetail,
+  type SessionDiff,
+  type SessionSummary,
+  totalTokens,
+} from "@rbs/protocol";
+import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { Columns2 } from "lucide-react";
+import { Fragment, type ReactNode } from "react";
+import { api, useApi } from "@/api/index.ts";
+import { formatCacheHits, formatTime } from "@/review/figures.tsx";
+import { testedSummary } from "@/review/overview/checks.tsx";
+import {
+  ButtonLink,
+  DiffStat,
+  Empty,
+  formatCompact,
+  formatNumber,
+  Loaded,
+  Notice,
+  Page,
+  plural,
+  Select,
+  StateBadge,
+  sessionState,
+  setUrlParams,
+  TONE_TEXT,
+  totalChange,
+  useUrlParam,
+} from "@/ui/index.ts";
+import { PairedDiffs } from "./paired-diffs.tsx";
+
+interface Side {
+  session: SessionDetail;
+  overview: Overview;
+  diff: SessionDiff;
+}
+
+const WHILE_RUNNING_MS = 3000;
+
+const FACTS: Record<string, (side: Side) => ReactNode> = {
+  State: ({ session }) => <StateBadge state={sessionState(session.status)} />,
+  Tests: ({ overview }) => {
+    const { word, tone } = testedSummary(overview.checks);
+    return <span className={TONE_TEXT[tone]}>{word}</span>;
+  },
+  Changes: ({ diff: { files } }) => (
+    <>
+      {plural(files.length, "file")} <DiffStat {...totalChange(files)} />
+    </>
+  ),
+  Cost: ({ session }) => `${formatCost(session.spend)}${session.forkedFrom ? " since the fork" : ""}`,
+  Tokens: ({ session: { spend } }) =>
+    `${formatCompact(totalTokens(spend))}, ${formatCacheHits(spend)} cached`,
+  Steps: ({ session }) =>
+    `${formatNumber(session.spend.steps)} by ${plural(members(session.team).length, "agent")}`,
+  Time: ({ overview }) => `Model ${formatTime(overview.modelMs)}, tools ${formatTime(overview.toolMs)}`,
+  Model: ({ session }) => session.options.model ?? "The default",
+  Outcome: ({ session }) => session.text.slice(0, 400) || "–",
+};
+
+function useSide(id: string): UseQueryResult<Side> {
+  const path = `/sessions/${encodeURIComponent(id)}`;
+  return useQuery({
+    queryKey: ["compared", id],
+    queryFn: async (): Promise<Side> => {
+      // The session first, so that a finished one is never shown with an earlier diff.
+      const session = await api.get<SessionDetail>(path);
+      const [overview, diff] = await Promise.all([
+        api.get<Overview>(`${path}/overview`),
+        api.get<SessionDiff>(`${path}/diff`),
+      ]);
+      return { session, overview, diff };
+    },
+    enabled: id !== "",
+    refetchInterval: ({ state }) => state.data?.session.status === "running" && WHILE_RUNNING_MS,
+  });
+}
+
+export function ComparePage(): ReactNode {
+  const [aId, bId] = [useUrlParam("a"), useUrlParam("b")];
+  const [a, b] = [useSide(aId), useSide(bId)];
+  const recent = useApi<{ sessions: SessionSummary[] }>("/sessions").data?.sessions ?? [];
+  const choices = new Map(
+    [...recent, ...[a, b].flatMap(({ data }) => data?.session ?? [])].map((session) => [session.id, session]),
+  );
+  const picker = (name: "A" | "B", id: string): ReactNode => (
+    <div className="flex min-w-0 items-center gap-2 py-2 pr-2 pl-4">
+      <b>{name}</b>
+      <Select
+        aria-label={`Session ${name}`}
+        className="flex-1"
+        value={id}
+        onChange={(event) => setUrlParams({ [name.toLowerCase()]: event.target.value })}
+      >
+        <option value="">Choose a session</option>
+        {[...choices.values()].map((session) => (
+          <option key={session.id} value={session.id}>
+            {session.title} · {session.repositoryName} · {session.id.slice(0, 4)}
+          </option>
+        ))}
+      </Select>
+      {id && (
+        <ButtonLink
+          variant="ghost"
+          aria-label={`Open session ${name}`}
+          href={`/sessions/${encodeURIComponent(id)}?tab=overview`}
+        >
+          Open
+        </ButtonLink>
+      )}
+    </div>
+  );
+  return (
+    <Page title="Compare" parent={{ label: "Sessions", href: "/sessions" }}>
+      <div className="grid border-b md:grid-cols-2 md:divide-x">
+        {picker("A", aId)}
+        {picker("B", bId)}
+      </div>
+      {aId && bId ? (
+        <Loaded query={a}>
+          {(left) => <Loaded query={b}>{(right) => <Comparison a={left} b={right} />}</Loaded>}
+        </Loaded>
+      ) : (
+        <Empty icon={Columns2}>Choose two sessions to see their changes and costs side by side.</Empty>
+      )}
+    </Page>
+  );
+}
+
+function Comparison({ a, b }: { a: Side; b: Side }): ReactNode {
+  const cell = (name: string, value: ReactNode): ReactNode => (
+    <div className="flex min-w-0 gap-x-4 px-4 py-1 max-md:flex-col">
+      <dt className="w-16 shrink-0 text-muted max-md:text-xs">{name}</dt>
+      <dd className="wrap-anywhere line-clamp-4 min-w-0">{value}</dd>
+    </div>
+  );
+  return (
+    <>
+      {a.session.start?.firstCommit !== b.session.start?.firstCommit && (
+        <Notice bar>
+          These sessions started from different files, so each diff is against its own start.
+        </Notice>
+      )}
+      <div className="grid grid-cols-2 divide-x border-b">
+        {Object.entries({ A: a, B: b }).map(([letter, side]) => (
+          <section key={letter} aria-label={`Figures of ${letter}`} className="min-w-0 py-2">
+            <h2 className="px-4 font-semibold md:sr-only">{letter}</h2>
+            <dl>
+              {Object.entries(FACTS).map(([name, show]) => (
+                <Fragment key={name}>{cell(name, show(side))}</Fragment>
+              ))}
+            </dl>
+          </section>
+        ))}
+      </div>
+      <PairedDiffs
+        key={a.session.id + b.session.id}
+        ids={[a.session.id, b.session.id]}
+        a={a.diff}
+        b={b.diff}
+      />
+    </>
+  );
+}

@@ -1,0 +1,115 @@
+import type { CommentAnchor, ReviewComment } from "@rbs/protocol";
+import type { UseMutationResult } from "@tanstack/react-query";
+import { BookmarkPlus, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { api, useAccess, useAction, useApi, useMe } from "@/api/index.ts";
+import { stepHref, useSession } from "@/session/session-context.tsx";
+import { Ago, Button, Form, FormError, IconButton, Link, Markdown, Tag, Textarea } from "@/ui/index.ts";
+
+export function useComments(): ReviewComment[] {
+  return useApi<{ comments: ReviewComment[] }>(`${useSession().path}/comments`).data?.comments ?? [];
+}
+
+/** An action after which the comments are read again. */
+export function useCommentAction<Input = void>(
+  run: (path: string, input: Input) => Promise<unknown>,
+  options: { done?: string; onSuccess?: () => void; inline?: boolean } = {},
+): UseMutationResult<unknown, Error, Input> {
+  const path = `${useSession().path}/comments`;
+  return useAction((input: Input) => run(path, input), { refresh: [path], ...options });
+}
+
+export function CommentForm({ anchor, onDone }: { anchor: CommentAnchor; onDone: () => void }): ReactNode {
+  const add = useCommentAction((path, text: string) => api.post(path, { anchor, text }), {
+    onSuccess: onDone,
+    inline: true,
+  });
+  return (
+    <Form className="flex flex-col gap-2" onSubmit={({ text }) => add.mutate(text ?? "")}>
+      <Textarea
+        name="text"
+        aria-label="Comment"
+        placeholder="What should be different?"
+        required
+        autoFocus
+        onKeyDown={({ key, metaKey, ctrlKey, currentTarget }) => {
+          if (key === "Enter" && (metaKey || ctrlKey)) currentTarget.form?.requestSubmit();
+          if (key === "Escape" && currentTarget.value === "") onDone();
+        }}
+      />
+      <FormError error={add.error} />
+      <div className="flex items-center justify-end gap-2">
+        <span className="mr-auto text-muted text-xs">The team sees it when you send your review.</span>
+        <Button onClick={onDone}>Cancel</Button>
+        <Button type="submit" variant="primary" busy={add.isPending}>
+          Add comment
+        </Button>
+      </div>
+    </Form>
+  );
+}
+
+function Place({ comment: { anchor, step } }: { comment: ReviewComment }): ReactNode {
+  const { id, path } = useSession();
+  const isLine = anchor.kind === "line";
+  return (
+    <Link
+      href={isLine ? `${path}?tab=changes` : stepHref(id, step?.agentId ?? null, anchor.seq)}
+      className="flex min-w-0 gap-2 border-l-2 pl-2 text-muted text-xs/5 hover:text-ink"
+    >
+      <span className="max-w-[70%] shrink-0 truncate">
+        {isLine ? `${anchor.path}:${anchor.line}` : step?.agentId}
+      </span>
+      <span className="code-text truncate">{isLine ? anchor.quote : step?.summary}</span>
+    </Link>
+  );
+}
+
+export function CommentCard({
+  comment,
+  withPlace,
+}: {
+  comment: ReviewComment;
+  withPlace?: boolean;
+}): ReactNode {
+  const { id, by, at, text, sent, memoryId } = comment;
+  const { canAct, isAdmin } = useAccess();
+  const isOwn = useMe().data?.id === by.id;
+  const remember = useCommentAction((path) => api.post(`${path}/${id}/memory`), {
+    done: "Saved to memory as a correction.",
+  });
+  const remove = useCommentAction((path) => api.delete(`${path}/${id}`));
+  return (
+    <article
+      aria-label={`Comment by ${by.name}`}
+      className="flex min-w-0 flex-col gap-1 rounded-md border bg-page pt-1 pr-1 pb-2 pl-3"
+    >
+      <div className="flex min-h-7 items-center gap-2">
+        <span className="truncate font-semibold">{by.name}</span>
+        <Ago at={at} className="text-muted text-xs" />
+        <Tag tone={sent ? "muted" : "attention"}>{sent ? "Sent" : "Not sent"}</Tag>
+        {memoryId && <Tag tone="success">In memory</Tag>}
+        <span className="ml-auto flex">
+          {canAct && !memoryId && (
+            <IconButton
+              icon={BookmarkPlus}
+              label="Save as memory"
+              disabled={remember.isPending}
+              onClick={() => remember.mutate()}
+            />
+          )}
+          {canAct && (isOwn || isAdmin) && (
+            <IconButton
+              icon={Trash2}
+              label="Delete the comment"
+              disabled={remove.isPending}
+              onClick={() => remove.mutate()}
+            />
+          )}
+        </span>
+      </div>
+      {withPlace && <Place comment={comment} />}
+      <Markdown small text={text} />
+    </article>
+  );
+}

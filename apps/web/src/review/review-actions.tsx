@@ -1,0 +1,105 @@
+import { Columns2, Eye, FileJson, FileText, GitFork, ListChecks, MessageSquarePlus } from "lucide-react";
+import { useRouter } from "next/navigation";
+import type { ReactNode } from "react";
+import { useAccess, withQuery } from "@/api/index.ts";
+import { useSession } from "@/session/session-context.tsx";
+import { Button, Dialog, IconButton, MenuItem, setUrlParams, useUrlParam, useViewport } from "@/ui/index.ts";
+import { CommentCard, CommentForm, useComments } from "./comments.tsx";
+import { ForkDialog } from "./fork-dialog.tsx";
+import { ReviewDialog } from "./review-dialog.tsx";
+import { SeenRequestDialog } from "./seen-request-dialog.tsx";
+
+/** They open their dialogs through the URL, since a transcript's rows come and go as it scrolls. */
+export function StepReviewActions({
+  seq,
+  requestSeq,
+}: {
+  seq: number;
+  requestSeq: number | null;
+}): ReactNode {
+  const { canAct } = useAccess();
+  return (
+    <>
+      {requestSeq !== null && (
+        <IconButton icon={Eye} label="What the model saw" onClick={() => setUrlParams({ saw: requestSeq })} />
+      )}
+      {canAct && (
+        <IconButton
+          icon={MessageSquarePlus}
+          label="Comment on this step"
+          onClick={() => setUrlParams({ comment: seq })}
+        />
+      )}
+      {canAct && (
+        <IconButton icon={GitFork} label="Fork from this step" onClick={() => setUrlParams({ fork: seq })} />
+      )}
+    </>
+  );
+}
+
+export function ReviewButton(): ReactNode {
+  const { canAct } = useAccess();
+  const { review, status } = useSession().team.session;
+  const unsent = useComments().filter(({ sent }) => !sent).length;
+  const phone = useViewport() === "phone";
+  if (!canAct || (unsent === 0 && (review === null || status === "running"))) return null;
+  return (
+    <Button icon={phone ? undefined : ListChecks} onClick={() => setUrlParams({ review: 1 })}>
+      Review
+      {unsent > 0 && <span className="font-semibold text-attention">{unsent}</span>}
+    </Button>
+  );
+}
+
+export function ReviewMenuItems(): ReactNode {
+  const { id, path, team } = useSession();
+  const router = useRouter();
+  const origin = team.session.forkedFrom?.sessionId;
+  return (
+    <>
+      <MenuItem
+        icon={Columns2}
+        onSelect={() => router.push(withQuery("/compare", origin ? { a: origin, b: id } : { a: id }))}
+      >
+        {origin ? "Compare with the original" : "Compare with another session"}
+      </MenuItem>
+      <MenuItem icon={FileText} download={`/api${path}/export?format=markdown`}>
+        Export as Markdown
+      </MenuItem>
+      <MenuItem icon={FileJson} download={`/api${path}/export?format=jsonl`}>
+        Export as JSON Lines
+      </MenuItem>
+    </>
+  );
+}
+
+function useNumberParam(name: string): number | null {
+  const text = useUrlParam(name);
+  return /^[1-9]\d{0,8}$/.test(text) ? Number(text) : null;
+}
+
+export function ReviewDialogs(): ReactNode {
+  const { canAct } = useAccess();
+  const saw = useNumberParam("saw");
+  const fork = useNumberParam("fork");
+  const comment = useNumberParam("comment");
+  const review = useNumberParam("review");
+  const close = (): void => setUrlParams({ saw: null, fork: null, comment: null, review: null });
+  if (saw) return <SeenRequestDialog key={saw} seq={saw} onClose={close} />;
+  if (!canAct) return null;
+  if (fork) return <ForkDialog seq={fork} onClose={close} />;
+  if (comment) return <StepCommentDialog seq={comment} onClose={close} />;
+  return review && <ReviewDialog onClose={close} />;
+}
+
+function StepCommentDialog({ seq, onClose }: { seq: number; onClose: () => void }): ReactNode {
+  const earlier = useComments().filter(({ anchor }) => anchor.kind === "step" && anchor.seq === seq);
+  return (
+    <Dialog title="Comment on this step" onClose={onClose}>
+      {earlier.map((comment) => (
+        <CommentCard key={comment.id} comment={comment} />
+      ))}
+      <CommentForm anchor={{ kind: "step", seq }} onDone={onClose} />
+    </Dialog>
+  );
+}

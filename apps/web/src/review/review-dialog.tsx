@@ -1,0 +1,63 @@
+import type { DecideReview } from "@rbs/protocol";
+import { type ReactNode, useState } from "react";
+import { api } from "@/api/index.ts";
+import { useSession } from "@/session/session-context.tsx";
+import { Button, Dialog, Field, FormError, Notice, plural, Textarea } from "@/ui/index.ts";
+import { CommentCard, useCommentAction, useComments } from "./comments.tsx";
+
+export function ReviewDialog({ onClose }: { onClose: () => void }): ReactNode {
+  const { path, team } = useSession();
+  const { result, check } = team.session;
+  const [commit] = useState(result?.commit);
+  const [note, setNote] = useState("");
+  const unsent = useComments().filter(({ sent }) => !sent);
+  const act = useCommentAction(
+    (comments, decision: DecideReview["decision"] | null) =>
+      decision
+        ? api.post(`${path}/review`, { decision, note, commit })
+        : api.post(`${comments}/send`, { note }),
+    { onSuccess: onClose, inline: true },
+  );
+  const hasNothingToSay = unsent.length === 0 && note.trim() === "";
+  return (
+    <Dialog title="Review" onClose={onClose}>
+      {check?.ok === false && <Notice tone="danger">The repository's check failed on this result.</Notice>}
+      {unsent.length > 0 && (
+        <div className="flex flex-col gap-2">
+          <p className="font-semibold">{plural(unsent.length, "comment")} to send</p>
+          {unsent.map((comment) => (
+            <CommentCard key={comment.id} comment={comment} withPlace />
+          ))}
+        </div>
+      )}
+      <Field
+        label="Note"
+        hint="Sending or requesting changes sets the team to work. Approving sends it nothing."
+      >
+        <Textarea autoFocus value={note} onChange={(event) => setNote(event.target.value)} />
+      </Field>
+      <FormError error={act.error} />
+      <div className="flex flex-wrap justify-end gap-2">
+        <Button
+          variant="ghost"
+          className="mr-auto"
+          disabled={hasNothingToSay}
+          busy={act.isPending}
+          onClick={() => act.mutate(null)}
+        >
+          Send as a follow-up
+        </Button>
+        <Button
+          disabled={hasNothingToSay}
+          busy={act.isPending}
+          onClick={() => act.mutate("changes_requested")}
+        >
+          Request changes
+        </Button>
+        <Button variant="primary" busy={act.isPending} onClick={() => act.mutate("approved")}>
+          Approve
+        </Button>
+      </div>
+    </Dialog>
+  );
+}

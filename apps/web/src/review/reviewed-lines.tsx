@@ -1,0 +1,110 @@
+import { type Blame, type CommentAnchor, findAgent, LEAD, type ReviewComment } from "@rbs/protocol";
+import { useQuery } from "@tanstack/react-query";
+import { MessageSquarePlus } from "lucide-react";
+import { type ReactNode, useMemo, useState } from "react";
+import { api, useAccess } from "@/api/index.ts";
+import { stepHref, useSession } from "@/session/session-context.tsx";
+import { cx, type DiffLine, DiffLines, Link } from "@/ui/index.ts";
+import { CommentCard, CommentForm, useComments } from "./comments.tsx";
+
+type LineAnchor = Extract<CommentAnchor, { kind: "line" }>;
+
+const QUOTE_LENGTH = 500;
+const GUTTER = "w-16 shrink-0 select-none truncate px-2 font-sans text-xs/5";
+
+function anchorOf(path: string, { text, oldLine, newLine }: DiffLine): LineAnchor {
+  const side = newLine === null ? "old" : "new";
+  return { kind: "line", path, side, line: newLine ?? oldLine ?? 1, quote: text.slice(0, QUOTE_LENGTH) };
+}
+
+/** A comment whose line has since changed is listed only in the review. */
+function keyOf({ side, line, quote }: LineAnchor): string {
+  return `${side} ${line} ${quote}`;
+}
+
+export interface ReviewedLinesProps {
+  path: string;
+  patch: string;
+  teammate: string | null;
+}
+
+/** A file's diff in which each added line links to the step that wrote it, and each line takes comments. */
+export function ReviewedLines({ path, patch, teammate }: ReviewedLinesProps): ReactNode {
+  const session = useSession();
+  const { canAct } = useAccess();
+  const [writing, setWriting] = useState<string>();
+  // The patch stands for the file's version: blame is read again only when that changes.
+  const blame = useQuery({
+    queryKey: [`${session.path}/blame`, path, teammate, patch],
+    queryFn: () => api.get<Blame>(`${session.path}/blame`, { path, agentId: teammate }),
+    enabled: /^\+(?!\+\+ )/m.test(patch),
+    staleTime: Number.POSITIVE_INFINITY,
+    gcTime: 60_000,
+  }).data;
+  const authors = useMemo(() => new Map(blame?.lines.map((author) => [author.line, author])), [blame]);
+  const allComments = useComments();
+  const comments = new Map<string, ReviewComment[]>();
+  for (const comment of allComments) {
+    if (comment.anchor.kind !== "line" || comment.anchor.path !== path) continue;
+    const key = keyOf(comment.anchor);
+    comments.set(key, [...(comments.get(key) ?? []), comment]);
+  }
+
+  const gutter = (_path: string, { kind, newLine }: DiffLine): ReactNode => {
+    const author = kind === "added" ? authors.get(newLine ?? 0) : undefined;
+    if (!author) return <span className={GUTTER} />;
+    const { agentId, seq, line } = author;
+    const goesOn = authors.get(line - 1)?.seq === seq;
+    const role = agentId === LEAD ? null : findAgent(session.team, agentId)?.role;
+    return (
+      <Link
+        href={stepHref(session.id, agentId, seq)}
+        tabIndex={goesOn ? -1 : undefined}
+        aria-label={`Line ${line}: go to the step by ${agentId}`}
+        title={`Written by ${agentId}${role ? ` (${role})` : ""}. Go to the step.`}
+        className={cx(GUTTER, "border-success/40 border-r text-muted hover:text-accent hover:underline")}
+      >
+        <span className={cx(goesOn && "invisible group-hover/line:visible")}>{agentId}</span>
+      </Link>
+    );
+  };
+  const lineActions = (_path: string, line: DiffLine): ReactNode => {
+    const anchor = anchorOf(path, line);
+    const label = `Comment on ${anchor.side === "old" ? "removed line" : "line"} ${anchor.line}`;
+    return (
+      <button
+        type="button"
+        aria-label={label}
+        title={label}
+        onClick={() => setWriting(keyOf(anchor))}
+        className="flex h-5 w-7 items-center justify-center rounded-md border bg-page text-muted hover:text-ink"
+      >
+        <MessageSquarePlus className="size-3.5" />
+      </button>
+    );
+  };
+  const belowLine = (_path: string, line: DiffLine): ReactNode => {
+    const anchor = anchorOf(path, line);
+    const key = keyOf(anchor);
+    if (!comments.has(key) && writing !== key) return null;
+    return (
+      <div className="border-y bg-panel p-2 font-sans text-sm">
+        <div className="flex max-w-190 flex-col gap-2">
+          {comments.get(key)?.map((comment) => (
+            <CommentCard key={comment.id} comment={comment} />
+          ))}
+          {writing === key && <CommentForm anchor={anchor} onDone={() => setWriting(undefined)} />}
+        </div>
+      </div>
+    );
+  };
+  return (
+    <DiffLines
+      path={path}
+      patch={patch}
+      gutter={gutter}
+      lineActions={canAct ? lineActions : undefined}
+      belowLine={belowLine}
+    />
+  );
+}
