@@ -1,4 +1,4 @@
 export { exampleDeliveries } from "./examples.ts";
-export { Payloads } from "./payloads.ts";
+export { Payloads, type Sendable } from "./payloads.ts";
 export { type StandIn, type StandInOptions, startStandIn } from "./stand-in.ts";
 export type { World } from "./world.ts";

@@ -19,7 +19,7 @@ interface Operation {
 
 interface Description {
   paths: Record<string, Record<string, Operation>>;
-  components: { parameters: Record<string, Parameter> };
+  components: { parameters: Record<string, Parameter>; schemas: object };
 }
 
 export interface CheckedRequest {
@@ -42,7 +42,8 @@ function load(): Description {
 }
 
 function problemsOf(key: string, ajv: Ajv | undefined, schema: object, value: unknown): string[] {
-  const validate = validators.get(key) ?? ajv?.compile(schema);
+  const validate =
+    validators.get(key) ?? ajv?.compile({ ...schema, components: { schemas: load().components.schemas } });
   if (!validate) return [];
   validators.set(key, validate);
   return validate(value)

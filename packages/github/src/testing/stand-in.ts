@@ -90,8 +90,7 @@ export async function startStandIn({
       void response
         .writeHead(status, { "content-type": "application/json", ...headers })
         .end(JSON.stringify(value));
-    const [fault] = faults.get(operationId) ?? [];
-    if (fault && (fault.times = (fault.times ?? 1) - 1) === 0) faults.get(operationId)?.shift();
+    const fault = faults.get(operationId)?.shift();
     try {
       const act = (): object | string => {
         const isAllowed =
@@ -99,7 +98,7 @@ export async function startStandIn({
           (caller !== "" && NEEDS_JWT.test(operationId) === (caller === "jwt"));
         if (!isAllowed) throw new Denial(401, "Bad credentials");
         const handler = OPERATIONS[operationId];
-        if (!handler || (params.repo && `${params.owner}/${params.repo}` !== world.name))
+        if (!handler || (params.repo && `${params.owner}/${params.repo}`.toLowerCase() !== world.name))
           throw new Denial(404, "Not Found");
         return handler(world, { params, body: body ?? {}, caller });
       };
@@ -175,7 +174,10 @@ export async function startStandIn({
     },
     gitUrl: `${world.url}/${world.name}.git`,
     fail: (operationId, fault) =>
-      void faults.set(operationId, [...(faults.get(operationId) ?? []), { ...fault }]),
+      void faults.set(operationId, [
+        ...(faults.get(operationId) ?? []),
+        ...Array(fault.times ?? 1).fill(fault),
+      ]),
     async close() {
       server.close().closeAllConnections();
       await remote.close();

@@ -1,7 +1,8 @@
-import { visibleLines } from "./incoming.ts";
+import { visibleLines, withoutInvisible } from "./incoming.ts";
 
 const SKILL_CALL = /^\/[\p{L}\p{N}_][\p{L}\p{N}_:-]*(\s|$)/u;
 const MENTION = /(?<![\w@/.`\\-])@([a-z\d][\w-]*)(?:\[bot\])?(?![\w/-]|\.\w)/gi;
+const INDENTED_OR_QUOTED = /^( {4}| {0,3}\t| {0,3}([-*+]\s+)?>)/;
 const HTML_BLOCK = /<(\/?)(?:pre|code|blockquote)\b/gi;
 
 export interface Commands {
@@ -23,7 +24,7 @@ export function findCommands(markdown: string, botNames: string[]): Commands {
     const opensLine = first && outsideCode.slice(0, first.index).trim() === "";
     const from = opensLine ? first.index + first[0].length : 0;
     if (SKILL_CALL.test(outsideCode.slice(from).trimStart()))
-      commands.skillCalls.push(text.slice(from).trim());
+      commands.skillCalls.push(withoutInvisible(text.slice(from)).trim());
   }
   return commands;
 }
@@ -37,11 +38,11 @@ interface SpokenLine {
 function spokenLines(markdown: string): SpokenLine[] {
   const paragraphs: string[][] = [[]];
   let htmlDepth = 0;
-  for (const { text, isCode } of visibleLines(markdown)) {
+  for (const { text, isCode, source } of visibleLines(markdown)) {
     const wasInHtml = htmlDepth > 0;
     const tags = isCode ? [] : [...blankInlineCode(text).matchAll(HTML_BLOCK)];
     for (const [, closes] of tags) htmlDepth = Math.max(0, htmlDepth + (closes ? -1 : 1));
-    const isAside = isCode || wasInHtml || /^( {4}| {0,3}\t|\s*([-*+]\s+)?>)/.test(text);
+    const isAside = isCode || wasInHtml || INDENTED_OR_QUOTED.test(source);
     if (isAside || text.trim() === "") paragraphs.push([]);
     else paragraphs.at(-1)?.push(text);
   }

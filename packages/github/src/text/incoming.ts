@@ -8,6 +8,8 @@ const LINK_COMMENT = /^ {0,3}\[[^\]]{0,999}\]:\s*(#|<>)(\s|$)/;
 export interface VisibleLine {
   text: string;
   isCode: boolean;
+  /** The line as it was written, hidden parts included. */
+  source: string;
 }
 
 /** The lines as a reader on GitHub sees them. One pass, since a comment can hide a fence and a fence a comment. */
@@ -32,7 +34,7 @@ export function visibleLines(markdown: string): VisibleLine[] {
 
   for (const line of linesOf(markdown)) {
     if (fence) {
-      lines.push({ text: fence.showsComments ? line : withoutComments(line), isCode: true });
+      lines.push({ text: fence.showsComments ? line : withoutComments(line), isCode: true, source: line });
       if (closesFence(line, fence.run, fence.indent)) fence = null;
       continue;
     }
@@ -41,19 +43,22 @@ export function visibleLines(markdown: string): VisibleLine[] {
       const indent = line.indexOf(run);
       // Inside HTML or a list, GitHub may not take it for a fence, and would then hide a comment in it.
       fence = { run, indent, showsComments: indent === 0 && !sawHtml };
-      lines.push({ text: line.replace(/<!--.*/s, ""), isCode: true });
+      lines.push({ text: line.replace(/<!--.*/s, ""), isCode: true, source: line });
       continue;
     }
     const text = withoutComments(line);
     sawHtml ||= /^\s*<[a-z/?!]/i.test(text);
-    if (!LINK_COMMENT.test(text) && (text !== "" || line === "")) lines.push({ text, isCode: false });
+    if (!LINK_COMMENT.test(text) && (text !== "" || line === ""))
+      lines.push({ text, isCode: false, source: line });
   }
-  return lines.map(({ text, isCode }) => ({ text: text.replace(INVISIBLE, ""), isCode }));
+  return lines;
 }
 
 export function visibleText(markdown: string): string {
-  return visibleLines(markdown)
-    .map(({ text }) => text)
-    .join("\n")
-    .trim();
+  const lines = visibleLines(markdown).map(({ text }) => text);
+  return withoutInvisible(lines.join("\n")).trim();
+}
+
+export function withoutInvisible(text: string): string {
+  return text.replace(INVISIBLE, "");
 }

@@ -13,29 +13,30 @@ const CLOSING_KEYWORD =
  * nothing and fits the limit. Code keeps its exact text wherever GitHub is sure to take it for code.
  */
 export function defuse(markdown: string, maxBytes = MAX_TEXT_BYTES): string {
+  // Cut first: half a line can mean something else than the whole, such as an open fence.
+  for (let length = Math.min(markdown.length, maxBytes); ; ) {
+    const safe = defuseWhole(markdown.slice(0, length).replace(/[\ud800-\udbff]$/, ""));
+    const bytes = Buffer.byteLength(safe);
+    if (bytes <= maxBytes) return length < markdown.length ? `${safe}\n\n${CUT_NOTE}` : safe;
+    length = Math.floor((0.98 * length * maxBytes) / bytes);
+  }
+}
+
+function defuseWhole(markdown: string): string {
   const lines: string[] = [];
   let fence: string | null = null;
-  let room = maxBytes;
   let spanMayBeOpen = false;
-  for (const line of linesOf(markdown.slice(0, maxBytes + 1))) {
-    let safe = line;
-    const before: string | null = fence;
+  for (const line of linesOf(markdown)) {
     if (fence) {
-      if (closesFence(line, fence)) [safe, fence] = [fence, null];
-    } else {
-      const run = /^ {0,3}[`~]/.test(line) ? openedFence(line) : null;
-      if (run) [fence, spanMayBeOpen] = [run, false];
-      else spanMayBeOpen = line.trim() !== "" && (spanMayBeOpen || !hasOnlyPlainSpans(line));
-      // Moved to the margin, a fence is a fence whatever surrounds it.
-      safe = run ? line.trimStart() : defuseLine(line, spanMayBeOpen);
+      const closes = closesFence(line, fence);
+      lines.push(closes ? fence : line);
+      if (closes) fence = null;
+      continue;
     }
-    const bytes = Buffer.byteLength(safe) + 1;
-    if (bytes > room) {
-      const kept = before || !fence ? cutToBytes(before ? safe : defuseLine(line, true), room) : "";
-      return [...lines, kept, ...(before ? [before] : []), "", CUT_NOTE].join("\n");
-    }
-    room -= bytes;
-    lines.push(safe);
+    fence = /^ {0,3}[`~]/.test(line) ? openedFence(line) : null;
+    spanMayBeOpen = !fence && line.trim() !== "" && (spanMayBeOpen || !hasOnlyPlainSpans(line));
+    // Moved to the margin, a fence is a fence whatever surrounds it.
+    lines.push(fence ? line.trimStart() : defuseLine(line, spanMayBeOpen));
   }
   return [...lines, ...(fence ? [fence] : [])].join("\n");
 }
@@ -79,10 +80,4 @@ function defuseProse(text: string): string {
 
 function defuseWords(text: string): string {
   return text.replace(/@|&(?:#0*64|#x0*40|commat);/gi, `@${BREAK}`).replace(CLOSING_KEYWORD, `$1${BREAK}`);
-}
-
-function cutToBytes(text: string, bytes: number): string {
-  return Buffer.from(text)
-    .toString("utf8", 0, bytes)
-    .replace(/\ufffd$/, "");
 }

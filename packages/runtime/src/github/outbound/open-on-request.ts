@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { Refusal, type SessionOnGithub } from "@rbs/protocol";
 import { getGithubLink, getSession, getWrite, linkSession } from "@rbs/store";
 import { mirrorOf, refusingGitFaults } from "../../repositories/mirrors.ts";
@@ -8,6 +9,8 @@ import { apiFor, githubRepository, githubUrl } from "../connection.ts";
 import { wakeWhenDue, workOnLane } from "../lanes.ts";
 import { postPullRequest, pullRequestKey } from "./pull-request.ts";
 import { sendNextWrite } from "./send.ts";
+
+const PATIENCE_MS = 10_000;
 
 export async function sessionOnGithub(runtime: Runtime, sessionId: string): Promise<SessionOnGithub> {
   const write = await getWrite(runtime.db, pullRequestKey(sessionId));
@@ -54,11 +57,19 @@ export async function openPullRequest(runtime: Runtime, sessionId: string): Prom
   const session = (await maskerFor(runtime, repositoryId)).maskDeep(await getSession(runtime.db, sessionId));
   if (link && (link.pullNumber === null || link.pullClosed)) {
     await postPullRequest(runtime, { repository, session, link, branch, again: true });
-    await workOnLane(runtime, "outbox", repository.github, (lane) => sendNextWrite(runtime, lane));
-    await wakeWhenDue(runtime, "outbox");
+    await seeThrough(runtime, repository.github, pullRequestKey(sessionId));
   }
   const state = await sessionOnGithub(runtime, sessionId);
   if (state.problem && !state.isOpening)
     throw new Refusal("conflict", `${branch} was pushed, but no pull request was opened. ${state.problem}`);
   return state;
+}
+
+/** A person is waiting, so this process sends it unless a worker gets there first. */
+async function seeThrough(runtime: Runtime, lane: string, key: string): Promise<void> {
+  for (const until = Date.now() + PATIENCE_MS; Date.now() < until; await sleep(100)) {
+    await workOnLane(runtime, "outbox", lane, () => sendNextWrite(runtime, lane));
+    if ((await getWrite(runtime.db, key))?.status !== "pending") break;
+  }
+  await wakeWhenDue(runtime, "outbox");
 }
