@@ -90,10 +90,15 @@ export const DecideReview = z.object({
 export type DecideReview = z.infer<typeof DecideReview>;
 
 /** Milliseconds on the timeline's own clock. Without them, the whole session. */
-export const TimelineQuery = z.object({
-  from: z.coerce.number().nonnegative().optional(),
-  to: z.coerce.number().positive().optional(),
-});
+export const TimelineQuery = z
+  .object({
+    from: z.coerce.number().nonnegative().optional(),
+    to: z.coerce.number().positive().optional(),
+  })
+  .refine(({ from = 0, to }) => to === undefined || to > from, {
+    path: ["to"],
+    error: "Make it later than from",
+  });
 export type TimelineQuery = z.infer<typeof TimelineQuery>;
 
 const Day = z.iso.date().refine((day) => day >= "1970", "Use a date from 1970 on");

@@ -5,14 +5,12 @@ import { readTestCommand } from "./test-commands.ts";
 import { TimelineBuilder } from "./timeline.ts";
 
 const numbered = (events) =>
-  events
-    .flat()
-    .map((event, index) => ({
-      agentId: "lead",
-      ...event,
-      seq: index + 1,
-      at: new Date(event.at ?? 0).toISOString(),
-    }));
+  events.flat().map((event, index) => ({
+    agentId: "lead",
+    ...event,
+    seq: index + 1,
+    at: new Date(event.at ?? 0).toISOString(),
+  }));
 const checksOf = (...events) => overviewOf(numbered(events).reduce(foldOverview, EMPTY_OVERVIEW)).checks;
 const called = (agentId, id, name, input, result) => [
   { type: "model.reply", agentId, content: [{ type: "tool_use", id, name, input }], durationMs: 0 },

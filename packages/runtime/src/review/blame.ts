@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import type { FileChange, SessionRepository } from "@rbs/git";
 import { type Blame, type BlameQuery, LEAD, memberIdOf, Refusal } from "@rbs/protocol";
 import { getSession } from "@rbs/store";
 import type { Runtime } from "../runtime.ts";
@@ -53,14 +54,8 @@ export async function sessionBlame(runtime: Runtime, sessionId: string, query: B
   }
 
   // Blame follows a line step by step, and the diff compares the two ends, so they may pair equal lines
-  // differently, or disagree on a rename. A line that only the diff calls new goes with its nearest neighbour.
-  const [change] = await git.diff(firstCommit, head, { paths: [path], maxPatchBytes: 0 });
-  const isRename =
-    change?.status === "added" && (await git.renames(firstCommit, head)).some(({ to }) => to === path);
-  const added = (isRename ? [] : (change?.hunks ?? [])).flatMap(({ newStart, newLines }) =>
-    Array.from({ length: Math.min(newLines, MAX_LINES) }, (_, offset) => newStart + offset),
-  );
-  const unexplained = added.filter((line) => !written.has(line));
+  // differently. A line that only the diff calls new goes with its nearest neighbour.
+  const unexplained = (await addedLines(git, firstCommit, head, path)).filter((line) => !written.has(line));
   if (unexplained.length > 0) {
     const known = [...written];
     const [latest] = await git.log(head, { path, since: firstCommit, limit: 1 });
@@ -73,4 +68,17 @@ export async function sessionBlame(runtime: Runtime, sessionId: string, query: B
     }
   }
   return { lines: [...written].sort(([a], [b]) => a - b).map(([line, author]) => ({ line, ...author })) };
+}
+
+/** As the whole diff shows them, in which a renamed file is not new. */
+async function addedLines(git: SessionRepository, from: string, to: string, path: string): Promise<number[]> {
+  const changeAmong = async (paths: string[]): Promise<FileChange | undefined> =>
+    (await git.diff(from, to, { paths, maxPatchBytes: 0 })).find((file) => file.path === path);
+  const alone = await changeAmong([path]);
+  const rename =
+    alone?.status === "added" ? (await git.renames(from, to)).find((each) => each.to === path) : undefined;
+  const change = rename ? await changeAmong([rename.from, path]) : alone;
+  return (change?.hunks ?? []).flatMap(({ newStart, newLines }) =>
+    Array.from({ length: Math.min(newLines, MAX_LINES) }, (_, offset) => newStart + offset),
+  );
 }

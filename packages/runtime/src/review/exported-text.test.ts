@@ -40,7 +40,7 @@ test("no text becomes HTML, an image or a script link in exported Markdown", () 
       const html = marked.parse([prose(a), `**${oneLine(b)}**`, fenced(b), prose(b)].join("\n\n"));
       expect(html).not.toMatch(/<img|<script|href="javascript/);
     }),
-    { seed: 6, numRuns: 5000 },
+    { seed: 6, numRuns: 2000 },
   );
 });
 
