@@ -13,6 +13,9 @@ export interface RenderedMemory {
 }
 
 const CLOSING = "</memory>\n";
+/** After so many entries that only just do not fit, the budget counts as used up. */
+const MISSES = 50;
+const SHORTEST_FRAME = "\n## []\n".length;
 
 /**
  * Text for a model. Entries come most important first; each goes in whole or not at all. The budget is in characters.
@@ -27,9 +30,10 @@ export function renderEntries(
     throw new MemoryError(
       `A memory budget must be at least ${MEMORY_LIMITS.smallestInjectionLength} characters.`,
     );
-  const whole = fit(entries, budget);
+  const mayFit = entries.reduce((sum, { content }) => sum + content.length, 0) <= budget;
+  const whole = mayFit ? fit(entries, budget) : null;
   const { included, omitted } =
-    whole.omitted.length === 0 ? whole : fit(entries, budget - MEMORY_LIMITS.smallestInjectionLength);
+    whole?.omitted.length === 0 ? whole : fit(entries, budget - MEMORY_LIMITS.smallestInjectionLength);
   const fresh = fit(
     included.filter((entry) => !isKnown(entry)),
     budget,
@@ -47,14 +51,15 @@ function fit(entries: readonly MemoryEntry[], budget: number): RenderedMemory {
   const included: MemoryEntry[] = [];
   const omitted: MemoryEntry[] = [];
   let text = "";
+  let misses = 0;
   for (const entry of entries) {
     const room = budget - text.length - CLOSING.length;
-    const previous = included.at(-1);
-    const opening = previous?.file === entry.file ? "\n" : (previous ? CLOSING : "") + openingTag(entry.file);
-    // Escaping is skipped where the bare text is already too long, which keeps a huge file cheap.
-    const bareLength = opening.length + entry.content.length + `## [${entry.id}]`.length;
-    const piece = bareLength <= room ? opening + renderEntry(entry) : null;
+    // Rendering is skipped where the bare text is already too long, which keeps a huge file cheap.
+    const header = entry.id.length + (entry.date?.length ?? 0) + SHORTEST_FRAME;
+    const mayFit = header + entry.content.length <= room && misses < MISSES;
+    const piece = mayFit ? openingAfter(included.at(-1), entry) + renderEntry(entry) : null;
     if (piece === null || piece.length > room) {
+      if (mayFit) misses++;
       omitted.push(entry);
     } else {
       included.push(entry);
@@ -62,6 +67,10 @@ function fit(entries: readonly MemoryEntry[], budget: number): RenderedMemory {
     }
   }
   return { text: text && text + CLOSING, included, omitted };
+}
+
+function openingAfter(previous: MemoryEntry | undefined, { file }: MemoryEntry): string {
+  return previous?.file === file ? "\n" : (previous ? CLOSING : "") + openingTag(file);
 }
 
 function openingTag(file: string): string {

@@ -43,12 +43,56 @@ function fieldsOf(entry: MemoryEntry): Fields {
   return fields;
 }
 
-function frequency(field: string, termStart: string): number {
-  const prefixWeight = termStart.length > SHORTEST_PREFIX ? PREFIX_WEIGHT : 0;
-  let total = 0;
-  for (let at = field.indexOf(termStart); at !== -1; at = field.indexOf(termStart, at + 1))
-    total += field[at + termStart.length] === " " ? 1 : prefixWeight;
-  return total;
+/** The fields of a list of entries in one string, so that a term costs one scan and work only where it occurs. */
+interface Corpus {
+  text: string;
+  /** Where each field ends, three to an entry. */
+  ends: Int32Array;
+  /** What one occurrence counts for in each field. */
+  weights: Float64Array;
+}
+
+const FIELDS = 3;
+const corpusByList = new WeakMap<readonly MemoryEntry[], Corpus>();
+
+function corpusOf(entries: readonly MemoryEntry[]): Corpus {
+  let corpus = corpusByList.get(entries);
+  if (!corpus) {
+    const rows = entries.map(fieldsOf);
+    const averageLength = rows.reduce((sum, { content }) => sum + content.length, 0) / rows.length;
+    const texts = rows.flatMap(({ content, tags, address }) => [content, tags, address]);
+    const weights = rows.flatMap(({ content }) => [
+      1 / (1 - BM25_B + (BM25_B * content.length) / averageLength),
+      TAG_WEIGHT,
+      ADDRESS_WEIGHT,
+    ]);
+    const ends = new Int32Array(texts.length);
+    for (const [field, { length }] of texts.entries()) ends[field] = (ends[field - 1] ?? 0) + length;
+    corpus = { text: texts.join(""), ends, weights: Float64Array.from(weights) };
+    corpusByList.set(entries, corpus);
+  }
+  return corpus;
+}
+
+/** The places in the list of the entries that hold a term, in order, and its weighted frequency in each. */
+function occurrences(
+  { text, ends, weights }: Corpus,
+  term: string,
+): { rows: number[]; frequencies: number[] } {
+  const prefixWeight = term.length >= SHORTEST_PREFIX ? PREFIX_WEIGHT : 0;
+  const rows: number[] = [];
+  const frequencies: number[] = [];
+  let field = 0;
+  for (let at = text.indexOf(term); at !== -1; at = text.indexOf(term, at + 1)) {
+    const share = text[at + term.length] === " " ? 1 : prefixWeight;
+    if (text[at - 1] !== " " || share === 0) continue;
+    while ((ends[field] ?? text.length) <= at) field++;
+    const row = Math.floor(field / FIELDS);
+    const earlier = rows.at(-1) === row ? (frequencies.pop() ?? 0) : 0;
+    if (earlier === 0) rows.push(row);
+    frequencies.push(earlier + share * (weights[field] ?? 0));
+  }
+  return { rows, frequencies };
 }
 
 /** BM25 over content, tags and path, best first, in one pass per term. A query of symbols alone matches literally. */
@@ -62,38 +106,32 @@ export function searchEntries(
       `The query is longer than ${MEMORY_LIMITS.queryLength} characters. Use a few words.`,
     );
   if (query.trim() === "") return [];
-  const terms = new Set(termsOf(query));
+  const terms = new Set(termsOf(query).filter(Boolean));
   if (terms.size === 0) {
     const literal = entries.filter((entry) => entry.content.includes(query.trim()));
     return literal.slice(0, limit).map((entry) => ({ entry, score: 1 }));
   }
 
-  const rows = entries.map((entry) => ({ entry, fields: fieldsOf(entry), score: 0, matchedTerms: 0 }));
-  const averageLength = rows.reduce((sum, row) => sum + row.fields.content.length, 0) / rows.length;
+  const corpus = corpusOf(entries);
+  const sums = new Float64Array(entries.length);
+  const matchedTerms = new Uint16Array(entries.length);
   for (const term of terms) {
-    const termStart = ` ${term}`;
-    const frequencies = rows.map(
-      ({ fields: { content, tags, address } }) =>
-        frequency(content, termStart) / (1 - BM25_B + (BM25_B * content.length) / averageLength) +
-        frequency(tags, termStart) * TAG_WEIGHT +
-        frequency(address, termStart) * ADDRESS_WEIGHT,
-    );
-    const matches = frequencies.filter(Boolean).length;
-    const rarity = Math.log(1 + (rows.length - matches + 0.5) / (matches + 0.5));
+    const { rows, frequencies } = occurrences(corpus, term);
+    const rarity = Math.log(1 + (entries.length - rows.length + 0.5) / (rows.length + 0.5));
     rows.forEach((row, at) => {
-      const found = frequencies[at];
-      if (!found) return;
-      row.score += (rarity * found * (BM25_K1 + 1)) / (found + BM25_K1);
-      row.matchedTerms++;
+      const found = frequencies[at] ?? 0;
+      sums[row] = (sums[row] ?? 0) + (rarity * found * (BM25_K1 + 1)) / (found + BM25_K1);
+      matchedTerms[row] = (matchedTerms[row] ?? 0) + 1;
     });
   }
 
   const phrase = spacedTerms(query);
   const best: SearchHit[] = [];
-  for (const { entry, fields, score: sum, matchedTerms } of rows) {
-    if (matchedTerms === 0) continue;
-    const boost = terms.size > 1 && fields.content.includes(phrase) ? PHRASE_BOOST : 1;
-    const score = (sum * boost * matchedTerms) / terms.size;
+  for (let row = 0; row < entries.length; row++) {
+    const [entry, matched] = [entries[row], matchedTerms[row]];
+    if (!entry || !matched) continue;
+    const hasPhrase = matched > 1 && matched === terms.size && fieldsOf(entry).content.includes(phrase);
+    const score = ((sums[row] ?? 0) * (hasPhrase ? PHRASE_BOOST : 1) * matched) / terms.size;
     const place = best.findLastIndex((hit) => hit.score >= score) + 1;
     if (place >= limit) continue;
     best.splice(place, 0, { entry, score });

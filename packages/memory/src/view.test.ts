@@ -105,3 +105,15 @@ test("an entry too large for the budget is left out by name, and later ones stil
       "[Left out to stay within 1000 characters: 1 memory entry, from a.md (1). Use memory_search to find them.]\n",
   );
 });
+
+test("several files' memory comes without repeats, their own first, and what is known is not rendered again", () => {
+  const view = new MemoryView([
+    ["src/_package.md", "## [m-folder]\nFolder.\n"],
+    ["src/a.ts.md", "## [m-a]\nA.\n"],
+    ["src/b.ts.md", "## [m-b]\nB.\n"],
+  ]);
+  const entries = view.applyingToFiles(["src/a.ts", "src/b.ts", "./src/a.ts"]);
+  expect(entries.map(({ id }) => id)).toEqual(["m-a", "m-b", "m-folder"]);
+  expect(renderEntries(entries, 1000, ({ id }) => id !== "m-b").included).toEqual([entries[1]]);
+  expect(renderEntries(entries, 1000, () => true).text).toBe("");
+});

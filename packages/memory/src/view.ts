@@ -17,6 +17,11 @@ function subjectKey(subject: MemorySubject): string {
   return subject.kind === "general" ? subject.kind : `${subject.kind}:${subject.path.normalize("NFC")}`;
 }
 
+/** `flat` copies one element at a time, which shows in a read under a folder with thousands of entries. */
+function joined(lists: MemoryEntry[][]): MemoryEntry[] {
+  return ([] as MemoryEntry[]).concat(...lists);
+}
+
 /**
  * A repository's memory as agents see it: committed files, with pending operations on top.
  * A change costs as much as the files that it touches, and a look-up by path as much as what it finds.
@@ -88,6 +93,14 @@ export class MemoryView {
     return subjectsApplyingTo(path, kind).flatMap((subject) => this.#about(subject));
   }
 
+  /** For several files at once, without repeats. Every file's own entries come before any folder's. */
+  applyingToFiles(paths: readonly string[]): MemoryEntry[] {
+    const all = paths.flatMap((path) => subjectsApplyingTo(path, "file"));
+    const subjects = [...new Map(all.map((subject) => [subjectKey(subject), subject])).values()];
+    subjects.sort((a, b) => Number(b.kind === "file") - Number(a.kind === "file"));
+    return joined(subjects.map((subject) => this.#about(subject)));
+  }
+
   /** The files that hold entries. */
   files(): MemoryFileSummary[] {
     return [...this.#current.keys()].sort().flatMap((file) => {
@@ -135,7 +148,7 @@ export class MemoryView {
 
   #about(subject: MemorySubject): MemoryEntry[] {
     const files = this.#filesBySubject.get(subjectKey(subject)) ?? [];
-    return [...files].sort().flatMap((file) => this.entriesIn(file).reverse());
+    return joined([...files].sort().map((file) => this.entriesIn(file).reverse()));
   }
 
   #register(file: string): void {

@@ -1,12 +1,13 @@
 import type { Masker } from "@rbs/agent";
 import {
   filesTouchedBy,
+  isMemoryFile,
   MEMORY_DIRECTORY,
   MemoryError,
   type MemoryOperation,
   operationsFromEdit,
 } from "@rbs/memory";
-import type { MemoryChange } from "@rbs/protocol";
+import { type MemoryChange, Refusal } from "@rbs/protocol";
 import type { Runtime } from "../runtime.ts";
 import { maskerFor } from "../secrets/masking.ts";
 import { type DefaultTree, defaultTree } from "./default-tree.ts";
@@ -46,6 +47,7 @@ export async function memoryHistory(
   repositoryId: string,
   { file, id }: EntryAddress,
 ): Promise<MemoryChange[]> {
+  if (!isMemoryFile(file)) throw new Refusal("invalid", `Give a .md file relative to ${MEMORY_DIRECTORY}.`);
   const tree = await defaultTree(runtime, repositoryId);
   const withId = await readChanges(runtime, repositoryId, { entryId: id });
   const files = new Set([file]);

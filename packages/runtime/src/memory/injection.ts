@@ -94,15 +94,6 @@ export async function withMemory(
   const [{ view }, given] = await Promise.all([memoryOf(agent), givenTo(agent)]);
   const scoped = new Set(paths.flatMap((path) => rulesForPath(agent.member.workspace.rules, path)));
   const rules = [...scoped].filter(({ name }) => !given.rules.has(name));
-  const entries = [...new Set(paths.flatMap((path) => view.applyingTo(path)))];
-  // Every file's own notes come before any folder's, which may be many.
-  const isOwn = new Map(
-    [...new Set(entries.map(({ file }) => file))].map((file) => [file, subjectOf(file).kind === "file"]),
-  );
-  const ordered = [
-    ...entries.filter(({ file }) => isOwn.get(file)),
-    ...entries.filter(({ file }) => !isOwn.get(file)),
-  ];
-  const text = give(agent, given, callId, rules, freshOf(ordered, given));
+  const text = give(agent, given, callId, rules, freshOf(view.applyingToFiles(paths), given));
   return text ? { ...result, output: `${result.output}\n\n${text}` } : undefined;
 }
