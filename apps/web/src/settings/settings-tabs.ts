@@ -5,6 +5,8 @@ export const SETTINGS_TABS: PathTab[] = [
   { path: "", label: "General" },
   { path: "/people", label: "People" },
   { path: "/tokens", label: "API tokens" },
+  { path: "/notifications", label: "Notifications" },
+  { path: "/workers", label: "Workers", adminOnly: true },
   { path: "/github", label: "GitHub", adminOnly: true },
   { path: "/deliveries", label: "Deliveries", adminOnly: true },
   { path: "/audit", label: "Audit log", adminOnly: true },

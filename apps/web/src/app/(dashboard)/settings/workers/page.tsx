@@ -1,0 +1,1 @@
+export { WorkersTab as default } from "@/operations/workers-tab.tsx";
