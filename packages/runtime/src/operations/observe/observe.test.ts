@@ -144,7 +144,7 @@ test("a team's run is one trace in the GenAI conventions, and a follow-up is ano
   }
   const failed = spans().filter(({ status }) => status.code === 2);
   expect(failed.map(ancestry)).toEqual([
-    ["execute_tool read_files", "invoke_agent api", "invoke_workflow session"],
+    ["execute_tool read_files", "invoke_agent engineer", "invoke_workflow session"],
   ]);
   const chats = spans().filter(({ values }) => values["gen_ai.operation.name"] === "chat");
   expect(chats).toHaveLength(spend.steps);
