@@ -10,7 +10,7 @@ const STEPS = 6;
 function append(file: string, line: string, tallyPort: number): ScriptedReply {
   const report = `echo ${randomUUID()} >/dev/tcp/127.0.0.1/${tallyPort}`;
   return call("run_terminal_command", {
-    command: `${report}; echo ${line} >>${file}; sleep 0.2; echo end >>${file}`,
+    command: `${report}; echo ${line} >>${file} && sleep 0.2 && echo end >>${file}`,
   });
 }
 

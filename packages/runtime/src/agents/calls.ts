@@ -3,6 +3,7 @@ import { type EventBody, Refusal, type ToolCall } from "@rbs/protocol";
 import type { CallContext, RuntimeTool } from "../feature.ts";
 import { refOf, storable } from "../sessions/images.ts";
 import { isReadOnlyTask } from "../tools/task.ts";
+import { blameFullDisk } from "../worker/disk.ts";
 import type { AgentRun } from "./agent-run.ts";
 import { allFeatures } from "./all-features.ts";
 import { summaryOf } from "./call-summary.ts";
@@ -10,7 +11,7 @@ import { stageCheckpoint } from "./checkpoints.ts";
 import { Stopped, Suspended } from "./interruptions.ts";
 
 const INTERRUPTED =
-  "This call was interrupted, because its worker or its sandbox died. Its changes to files were undone, and its " +
+  "This call was interrupted, because its sandbox died or ran out of disk. Its changes to files were undone, and its " +
   "effects outside the sandbox are unknown. Files that git ignores and background commands are gone. " +
   "Check what you need to, then call it again if it is still wanted.";
 const NOT_RUN = "Not run: the agent was stopped first.";
@@ -102,6 +103,7 @@ async function execute(agent: AgentRun, call: ToolCall, tool: RuntimeTool, resum
   }
   // Only a stop lets a call that was cut short count. Otherwise the next holder reports it as interrupted.
   if (!(agent.signal.reason instanceof Stopped)) agent.signal.throwIfAborted();
+  if (workplace && result.isError) await blameFullDisk(agent.runtime);
 
   const images = result.images?.map(storable);
   for (const image of images ?? []) journal.stageImage(image);

@@ -5,13 +5,14 @@ import type { SessionTx } from "@rbs/store";
 import type { Workplace } from "../environment/workplace.ts";
 import { warnOfOverlaps } from "../merges/overlaps.ts";
 import { fileChangeOf } from "../result/diff.ts";
+import type { Runtime } from "../runtime.ts";
 import { tell } from "../team/mailbox.ts";
+import { blameFullDisk } from "../worker/disk.ts";
 import type { AgentRun } from "./agent-run.ts";
 import { allFeatures } from "./all-features.ts";
 import type { Write } from "./journal.ts";
 
 const LISTED_FILES = 1000;
-const FULL_DISK = /No space left|ENOSPC|quota exceeded/i;
 
 interface Saved {
   checkpoint: Checkpoint | null;
@@ -38,7 +39,7 @@ async function checkpointWrite(
 ): Promise<Write> {
   const { member } = agent;
   const message = `${agent.id}: ${call ? `${call.name} ${call.id}` : "end of turn"}`;
-  const { checkpoint, problem } = await save(workplace, paths, message);
+  const { checkpoint, problem } = await save(agent.runtime, workplace, paths, message);
   const extras: ((tx: SessionTx) => void | Promise<void>)[] = [];
   for (const feature of allFeatures()) {
     const extra = checkpoint && (await feature.onCheckpoint?.(agent, checkpoint));
@@ -73,6 +74,7 @@ async function checkpointWrite(
 }
 
 async function save(
+  runtime: Runtime,
   { checkout, clone }: Workplace,
   wanted: string[] | "all",
   message: string,
@@ -81,18 +83,19 @@ async function save(
   clone.unsaved = false;
   clone.ranCommands ||= wanted === "all";
   const saved: Saved = { checkpoint: null };
-  try {
-    saved.checkpoint = await checkout.checkpoint({ paths, message }).catch((error: unknown) => {
-      if (!(error instanceof CheckpointTooLargeError)) throw error;
+  const tryAgain = async (error: unknown): Promise<Checkpoint | null> => {
+    if (error instanceof CheckpointTooLargeError) {
       saved.problem = error.message;
       return checkout.checkpoint({ paths, message, leaveOut: error.files.map(({ path }) => path) });
-    });
+    }
+    await blameFullDisk(runtime);
+    return checkout.checkpoint({ paths, message });
+  };
+  try {
+    saved.checkpoint = await checkout.checkpoint({ paths, message }).catch(tryAgain);
   } catch (error) {
-    // A full disk is the worker's fault, and is handled like its death.
-    const isAgentsDoing =
-      error instanceof CheckpointTooLargeError ||
-      (error instanceof GitError && !FULL_DISK.test(error.message));
-    if (!isAgentsDoing) throw error;
+    if (!(error instanceof CheckpointTooLargeError || error instanceof GitError)) throw error;
+    await blameFullDisk(runtime);
     clone.unsaved = true;
     saved.problem = `Your latest changes are not saved yet. ${error.message}`;
   }

@@ -1,8 +1,8 @@
 import type { FileChange as GitFileChange } from "@rbs/git";
-import { type FileChange, LEAD, type SessionDiff } from "@rbs/protocol";
+import { type FileChange, LEAD, Refusal, type SessionDiff } from "@rbs/protocol";
 import { getSession } from "@rbs/store";
 import type { Runtime } from "../runtime.ts";
-import { maskerFor } from "../secrets/masking.ts";
+import { maskerFor, secretValuesOf } from "../secrets/masking.ts";
 import { sessionGit, startOf } from "../sessions/session-git.ts";
 import { requireAgent } from "../team/states.ts";
 
@@ -48,7 +48,13 @@ export async function sessionPatch(runtime: Runtime, sessionId: string): Promise
   const session = await getSession(runtime.db, sessionId, [LEAD]);
   const { firstCommit } = startOf(session);
   const { git } = await sessionGit(runtime, sessionId);
-  return git.patch(firstCommit, requireAgent(session.team, LEAD).head ?? firstCommit, {
-    exclude: MEMORY_PATHS,
-  });
+  const head = requireAgent(session.team, LEAD).head ?? firstCommit;
+  // A masked patch would not apply as written.
+  const [found] = await git.findAdded(firstCommit, head, await secretValuesOf(runtime, session.repositoryId));
+  if (found)
+    throw new Refusal(
+      "conflict",
+      `There is no patch: it would add one of the repository's secrets to ${found.path}.`,
+    );
+  return git.patch(firstCommit, head, { exclude: MEMORY_PATHS });
 }

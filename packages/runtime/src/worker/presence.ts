@@ -3,6 +3,7 @@ import { messageOf } from "@rbs/protocol";
 import { heartbeat, type Lease, removeWorker, type WorkerFacts } from "@rbs/store";
 import { removeFolder, workFolder } from "../environment/folders.ts";
 import { perRuntime, type Runtime } from "../runtime.ts";
+import { isDiskFull } from "./disk.ts";
 import { repeat } from "./repeat.ts";
 
 const RETRY_SANDBOX_MS = 30_000;
@@ -42,9 +43,12 @@ export class Presence {
     this.facts.jobPool = jobPool;
   }
 
-  beat(): Promise<Lease[]> {
+  async beat(): Promise<Lease[]> {
     if (this.facts.problem && Date.now() - this.probedAt > RETRY_SANDBOX_MS) void this.probeSandbox();
-    return heartbeat(this.runtime.db, this.facts, this.runtime.settings.leaseSeconds);
+    const problem = (await isDiskFull(this.runtime))
+      ? "The disk that holds its RBS_HOME is full."
+      : this.facts.problem;
+    return heartbeat(this.runtime.db, { ...this.facts, problem }, this.runtime.settings.leaseSeconds);
   }
 
   async leave(): Promise<void> {

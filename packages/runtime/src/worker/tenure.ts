@@ -9,9 +9,11 @@ import { takeTurn, windDown } from "../agents/turn.ts";
 import type { Runtime } from "../runtime.ts";
 import { changeTeam } from "../team/change-team.ts";
 import { endAgent } from "../team/turns.ts";
+import { isDiskFull } from "./disk.ts";
 
 /** The waits between starting over, while no call gets done. After the last one the agent fails. */
 const FAULT_WAITS_MS = [0, 100, 500, 2000, 5000, 10_000];
+const FULL_DISK_WAIT_MS = 2000;
 
 /** One worker's hold on one lead or teammate, from its lease to letting go. */
 export class Tenure implements Supervision {
@@ -90,6 +92,8 @@ export class Tenure implements Supervision {
       } catch (error) {
         if (this.draining || error instanceof LeaseLostError) return;
         runtime.logger.warn({ sessionId, agentId, err: error }, "Starting over from the last checkpoint.");
+        // Back to the queue, where a worker with room goes first.
+        if (await isDiskFull(runtime)) return await sleep(FULL_DISK_WAIT_MS);
         if (member?.callsDone) faults = 0;
         const waitMs = error instanceof AgentFailure ? undefined : FAULT_WAITS_MS[faults];
         if (waitMs === undefined) {
@@ -119,7 +123,8 @@ export class Tenure implements Supervision {
       if (member.view.state === "stopped") await windDown(agent);
     } catch (error) {
       if (signal.reason instanceof Stopped) await windDown(agent);
-      else if (error instanceof AgentFailure && !signal.aborted) await windDown(agent, error);
+      else if (error instanceof AgentFailure && !signal.aborted && !(await isDiskFull(this.runtime)))
+        await windDown(agent, error);
       else throw error;
     } finally {
       leaving.abort(new Dropped());
