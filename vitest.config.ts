@@ -7,5 +7,8 @@ export default defineConfig({
     setupFiles: "scripts/vitest-setup.mjs",
     testTimeout: 120_000,
     hookTimeout: 120_000,
+    // Importing the runtime takes seconds, and most test files need it.
+    isolate: false,
+    experimental: { fsModuleCache: true },
   },
 });
