@@ -54,3 +54,15 @@ test("two teammates' work is merged onto the branch, a commit each", async () =>
   );
   expect(log.split("\n").sort()).toEqual(["Do the api part|api", "Do the docs part|docs"]);
 });
+
+test("with no sandbox, the session says how to get one, and no model is called", async () => {
+  const team = await harness({
+    script: () => "Done.",
+    env: { RBS_SANDBOX: "docker", DOCKER_HOST: "unix:///nonexistent/engine.sock" },
+  });
+  expect(await team.run("Go")).toMatchObject({
+    status: "failed",
+    reason: expect.stringMatching(/Docker.*nonexistent/s),
+  });
+  expect(team.model.requests).toEqual([]);
+});

@@ -1,7 +1,8 @@
 import { readdirSync } from "node:fs";
+import { buildRequest } from "@rbs/agent";
 import { call } from "@rbs/agent/testing";
 import { changeRepository, listInbox } from "@rbs/store";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { workFolder } from "../environment/folders.ts";
 import { answerApproval, changeBudget, controlSession, sendMessage } from "../index.ts";
 import { askerOf, cast, mergingLead, TESTER, turns, until } from "../testing/index.ts";
@@ -142,4 +143,18 @@ test("a paused team finishes its step, makes no request, and goes on when resume
   });
   await controlSession(team.runtime, id, "resume", TESTER);
   expect((await team.settled(id)).status).toBe("done");
+});
+
+test("a 429 on one worker holds back the requests of another", async () => {
+  const team = await harness({ script: () => "Done." });
+  const other = await team.addWorker();
+  const pauses = vi.spyOn(other.runtime.model, "pauseUntil");
+  team.model.failNext({ kind: "status", status: 429, retryAfterSeconds: 1 });
+  const asked = Date.now();
+  const messages = [{ role: "user", content: "Hello" }];
+  await team.runtime.model.reply(
+    buildRequest({ model: "claude-opus-5-6", system: "", tools: [], messages, maxTokens: 100 }),
+  );
+  const [untilMs] = await until(() => pauses.mock.calls[0]);
+  expect(untilMs).toBeGreaterThanOrEqual(asked + 1000);
 });
