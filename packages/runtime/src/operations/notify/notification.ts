@@ -77,7 +77,8 @@ function gistOf(session: SessionDetail, event: SessionEvent): Gist | null {
     };
   }
   const isPausedByPerson = members(team).some(
-    ({ state, cause }) => state === "paused" && (cause === "person" || cause === "session"),
+    ({ cause, detail }) =>
+      (cause === "person" || cause === "session") && detail && event.reason?.endsWith(detail),
   );
   const stillWaits = session.status === "waiting" && session.reason === event.reason;
   if (!stillWaits || isPausedByPerson || open.length > 0) return null;

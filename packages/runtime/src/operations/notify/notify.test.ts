@@ -5,7 +5,10 @@ import { devicesToAsk, findDevice, listChannels, listDevices, setRepositoryAcces
 import fc from "fast-check";
 import { Webhook } from "standardwebhooks";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { turns, until } from "../../testing/index.ts";
+import { controlSession } from "../../sessions/steering.ts";
+import { askPerson } from "../../team/approvals.ts";
+import { changeTeam } from "../../team/change-team.ts";
+import { TESTER, turns, until } from "../../testing/index.ts";
 import { harness } from "../../testing/per-test.ts";
 import { pushBrowser, startReceiver } from "../testing/index.ts";
 import { addChannel } from "./channels.ts";
@@ -97,6 +100,23 @@ test("a question is announced once, and so is a spent budget", async () => {
     },
     { type: "session.needs_person", data: { text: paused.reason, approvalId: null } },
   ]);
+});
+
+test("nobody is called to a session that a person paused, or to a question that is gone", async () => {
+  const receiver = await listen();
+  const h = await harness({ script: asking, worker: false });
+  await channel(h, receiver.url, { topics: ["session.needs_person"] });
+  const id = await h.start("Pause me");
+  await controlSession(h.runtime, id, "pause", TESTER);
+  const asked = await h.start("Ask me");
+  await changeTeam(h.db, asked, (tx) =>
+    askPerson(tx, "lead", { id: "q", callId: "c", kind: "question", text: "Which?", options: [] }),
+  );
+  await controlSession(h.runtime, asked, "stop", TESTER);
+  await h.addWorker();
+  await quiet(h);
+  expect((await h.settled(id)).status).toBe("waiting");
+  expect(receiver.requests).toEqual([]);
 });
 
 test("in Slack's format, the only link is ours and nobody is pinged", async () => {

@@ -59,7 +59,9 @@ function samplesOf(event: SessionEvent): MetricSample[] {
         ...(costUsd === null
           ? count("rbs_model_unpriced_replies_total", { model })
           : count("rbs_model_cost_dollars_total", { model }, costUsd)),
-        ...observe("rbs_model_reply_seconds", { model }, event.durationMs),
+        ...(event.stopReason === "broken"
+          ? []
+          : observe("rbs_model_reply_seconds", { model }, event.durationMs)),
       ];
     }
     case "model.retry":

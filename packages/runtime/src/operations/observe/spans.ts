@@ -138,7 +138,9 @@ export class SpanFold {
     const reply = typeof outcome === "string" ? undefined : outcome;
     const model = request?.model ?? reply?.model;
     if (model === undefined) return;
-    agent.request = undefined;
+    // A stream that broke off was paid for, and its request is tried again.
+    const isBroken = reply?.stopReason === "broken";
+    if (!isBroken) agent.request = undefined;
     const usage = reply?.usage;
     const startMs = reply ? now.ms - reply.durationMs : (request?.ms ?? now.ms);
     const attributes = {
@@ -156,10 +158,10 @@ export class SpanFold {
       "gen_ai.usage.cache_creation.input_tokens": usage?.cacheWrite,
       "rbs.cost_usd": reply?.costUsd ?? undefined,
       "rbs.retries": request?.retries,
-      "error.type": typeof outcome === "string" ? outcome : undefined,
+      "error.type": typeof outcome === "string" ? outcome : isBroken ? "broken" : undefined,
     };
     this.emit(
-      `chat ${(request ?? now).seq}`,
+      `chat ${(reply ? now : (request ?? now)).seq}`,
       this.agentKey(agent),
       `chat ${model}`,
       startMs,
