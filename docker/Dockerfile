@@ -3,9 +3,10 @@
 FROM node:22-bookworm-slim AS build
 WORKDIR /source
 COPY . .
-# The bundle holds every library but the native ones, which are all that the second install leaves.
+# The bundle holds every library but sharp, which is native and is installed beside it.
 RUN npm run build \
- && npm ci --omit=dev --workspaces=false
+ && npm install --prefix /native --ignore-scripts \
+      "sharp@$(node --print "require('./package-lock.json').packages['node_modules/sharp'].version")"
 
 FROM node:22-bookworm-slim
 # gnupg and openssh-client sign commits. tini collects the processes that git leaves behind.
@@ -16,7 +17,7 @@ RUN apt-get update \
  && ln --symbolic /opt/rbs/apps/cli/bin/rbs.js /usr/local/bin/rbs
 WORKDIR /opt/rbs
 COPY --from=build /source/package.json ./
-COPY --from=build /source/node_modules node_modules
+COPY --from=build /native/node_modules node_modules
 COPY --from=build /source/apps/cli/bin apps/cli/bin
 COPY --from=build /source/apps/cli/dist apps/cli/dist
 
