@@ -1,6 +1,7 @@
 "use client";
 
 import {
+  firstLine,
   formatCost,
   members,
   type Overview,
@@ -22,6 +23,7 @@ import {
   formatCompact,
   formatNumber,
   Loaded,
+  Markdown,
   Notice,
   Page,
   plural,
@@ -44,7 +46,7 @@ interface Side {
 const WHILE_RUNNING_MS = 3000;
 
 const FACTS: Record<string, (side: Side) => ReactNode> = {
-  State: ({ session }) => <StateBadge state={sessionState(session.status)} />,
+  State: ({ session }) => <StateBadge state={sessionState(session.status)} className="align-top" />,
   Tests: ({ overview }) => {
     const { word, tone } = testedSummary(overview.checks);
     return <span className={TONE_TEXT[tone]}>{word}</span>;
@@ -60,8 +62,8 @@ const FACTS: Record<string, (side: Side) => ReactNode> = {
   Steps: ({ session }) =>
     `${formatNumber(session.spend.steps)} by ${plural(members(session.team).length, "agent")}`,
   Time: ({ overview }) => `Model ${formatTime(overview.modelMs)}, tools ${formatTime(overview.toolMs)}`,
-  Model: ({ session }) => session.options.model ?? "The default",
-  Outcome: ({ session }) => session.text.slice(0, 400) || "–",
+  Models: ({ overview }) => overview.models.join(", ") || "–",
+  Outcome: ({ session }) => <Markdown small text={firstLine(session.text, 300) || "–"} />,
 };
 
 function useSide(id: string): UseQueryResult<Side> {

@@ -2,7 +2,7 @@ import type { CommentAnchor, ReviewComment } from "@rbs/protocol";
 import type { UseMutationResult } from "@tanstack/react-query";
 import { BookmarkPlus, Trash2 } from "lucide-react";
 import type { ReactNode } from "react";
-import { api, useAccess, useAction, useApi, useMe } from "@/api/index.ts";
+import { api, useAccess, useAction, useApi, useMe, withQuery } from "@/api/index.ts";
 import { stepHref, useSession } from "@/session/session-context.tsx";
 import { Ago, Button, Form, FormError, IconButton, Link, Markdown, Tag, Textarea } from "@/ui/index.ts";
 
@@ -54,7 +54,11 @@ function Place({ comment: { anchor, step } }: { comment: ReviewComment }): React
   const isLine = anchor.kind === "line";
   return (
     <Link
-      href={isLine ? `${path}?tab=changes` : stepHref(id, step?.agentId ?? null, anchor.seq)}
+      href={
+        isLine
+          ? withQuery(path, { tab: "changes", file: anchor.path })
+          : stepHref(id, step?.agentId ?? null, anchor.seq)
+      }
       className="flex min-w-0 gap-2 border-l-2 pl-2 text-muted text-xs/5 hover:text-ink"
     >
       <span className="max-w-[70%] shrink-0 truncate">

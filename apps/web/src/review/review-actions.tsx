@@ -44,7 +44,11 @@ export function ReviewButton(): ReactNode {
   const phone = useViewport() === "phone";
   if (!canAct || (unsent === 0 && (review === null || status === "running"))) return null;
   return (
-    <Button icon={phone ? undefined : ListChecks} onClick={() => setUrlParams({ review: 1 })}>
+    <Button
+      variant={phone ? "ghost" : "plain"}
+      icon={phone ? undefined : ListChecks}
+      onClick={() => setUrlParams({ review: 1 })}
+    >
       Review
       {unsent > 0 && <span className="font-semibold text-attention">{unsent}</span>}
     </Button>

@@ -37,10 +37,10 @@ export function ReviewDialog({ onClose }: { onClose: () => void }): ReactNode {
         <Textarea autoFocus value={note} onChange={(event) => setNote(event.target.value)} />
       </Field>
       <FormError error={act.error} />
-      <div className="flex flex-wrap justify-end gap-2">
+      <div className="grid grid-cols-2 gap-2 md:flex">
         <Button
           variant="ghost"
-          className="mr-auto"
+          className="max-md:order-last max-md:col-span-2 md:mr-auto md:-ml-2.5"
           disabled={hasNothingToSay}
           busy={act.isPending}
           onClick={() => act.mutate(null)}

@@ -1,16 +1,16 @@
 import { type Blame, type CommentAnchor, findAgent, LEAD, type ReviewComment } from "@rbs/protocol";
 import { useQuery } from "@tanstack/react-query";
 import { MessageSquarePlus } from "lucide-react";
-import { type ReactNode, useMemo, useState } from "react";
+import { type ReactNode, useEffect, useMemo, useRef, useState } from "react";
 import { api, useAccess } from "@/api/index.ts";
 import { stepHref, useSession } from "@/session/session-context.tsx";
-import { cx, type DiffLine, DiffLines, Link } from "@/ui/index.ts";
+import { cx, type DiffLine, DiffLines, Link, useUrlParam } from "@/ui/index.ts";
 import { CommentCard, CommentForm, useComments } from "./comments.tsx";
 
 type LineAnchor = Extract<CommentAnchor, { kind: "line" }>;
 
 const QUOTE_LENGTH = 500;
-const GUTTER = "w-16 shrink-0 select-none truncate px-2 font-sans text-xs/5";
+const GUTTER = "w-12 md:w-16 shrink-0 select-none truncate px-2 font-sans text-xs/5";
 
 function anchorOf(path: string, { text, oldLine, newLine }: DiffLine): LineAnchor {
   const side = newLine === null ? "old" : "new";
@@ -33,6 +33,11 @@ export function ReviewedLines({ path, patch, teammate }: ReviewedLinesProps): Re
   const session = useSession();
   const { canAct } = useAccess();
   const [writing, setWriting] = useState<string>();
+  const top = useRef<HTMLDivElement>(null);
+  const isLinked = useUrlParam("file") === path;
+  useEffect(() => {
+    if (isLinked) top.current?.scrollIntoView();
+  }, [isLinked]);
   // The patch stands for the file's version: blame is read again only when that changes.
   const blame = useQuery({
     queryKey: [`${session.path}/blame`, path, teammate, patch],
@@ -99,12 +104,14 @@ export function ReviewedLines({ path, patch, teammate }: ReviewedLinesProps): Re
     );
   };
   return (
-    <DiffLines
-      path={path}
-      patch={patch}
-      gutter={gutter}
-      lineActions={canAct ? lineActions : undefined}
-      belowLine={belowLine}
-    />
+    <div ref={top} className="scroll-mt-11">
+      <DiffLines
+        path={path}
+        patch={patch}
+        gutter={gutter}
+        lineActions={canAct ? lineActions : undefined}
+        belowLine={belowLine}
+      />
+    </div>
   );
 }

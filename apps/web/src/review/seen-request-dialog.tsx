@@ -97,7 +97,7 @@ function Part({ name, preview, startsOpen = false, body }: PartProps): ReactNode
         <span className="w-16 shrink-0 font-semibold">{name}</span>
         <span className="truncate text-muted">{!open && preview}</span>
       </button>
-      {open && <div className="flex flex-col gap-2 px-3 pb-3">{body()}</div>}
+      {open && <div className="flex flex-col gap-2 px-3 pt-1 pb-3">{body()}</div>}
     </div>
   );
 }

@@ -60,8 +60,7 @@ export function SearchPage(): ReactNode {
         <Results q={q} filters={filters} />
       ) : (
         <Empty icon={TextSearch}>
-          Find words, identifiers and paths in every message, command, output and change. Use "quotes" for a
-          phrase, and * for a word's end.
+          Find words, identifiers and paths in every message, command and change. Put a "phrase" in quotes.
         </Empty>
       )}
     </Page>

@@ -41,7 +41,13 @@ export function DailyChart({ measure, rows, from, to }: DailyChartProps): ReactN
       margin={{ top: 8, right: 0, bottom: 0, left: 0 }}
     >
       <CartesianGrid vertical={false} stroke="var(--line)" />
-      <XAxis dataKey="day" tickFormatter={dayName} minTickGap={32} {...AXIS} />
+      <XAxis
+        dataKey="day"
+        tickFormatter={dayName}
+        minTickGap={32}
+        interval="equidistantPreserveEnd"
+        {...AXIS}
+      />
       <YAxis
         width="auto"
         tickFormatter={measure.format}

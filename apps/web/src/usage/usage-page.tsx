@@ -82,8 +82,9 @@ export function UsagePage(): ReactNode {
           </button>
         ))}
       </div>
-      <Section title={`${measure.name} by day`} actions={<Legend measure={measure} />}>
+      <Section title={`${measure.name} by day`}>
         <DailyChart measure={measure} rows={rows} {...period} />
+        <Legend measure={measure} />
       </Section>
       <div className="min-w-0">
         <Tabs
@@ -121,7 +122,7 @@ export function UsagePage(): ReactNode {
 
 function Legend({ measure: { parts } }: { measure: Measure }): ReactNode {
   return (
-    <div className="flex flex-wrap justify-end gap-x-4 text-muted text-xs">
+    <div className="-mt-2 flex flex-wrap gap-x-4 text-muted text-xs">
       {parts.length > 1 &&
         parts.map(({ name }, index) => (
           <span key={name} className="flex items-center gap-1.5">
@@ -129,7 +130,7 @@ function Legend({ measure: { parts } }: { measure: Measure }): ReactNode {
             {name}
           </span>
         ))}
-      <span className="max-md:hidden">Days in UTC</span>
+      <span className="ml-auto max-md:hidden">Days in UTC</span>
     </div>
   );
 }

@@ -13,8 +13,8 @@ export const CheckRun = z.object({
   seq: z.number(),
   /** `unknown` when the exit code was another command's. */
   verdict: z.enum(["passed", "failed", "unknown"]),
-  /** The first change to files after it. */
-  changedAfter: z.object({ seq: z.number(), agentId: z.string(), paths: z.array(z.string()) }).nullable(),
+  /** The first few files that changed after it. */
+  changedAfter: z.array(z.string()),
 });
 export type CheckRun = z.infer<typeof CheckRun>;
 
@@ -28,7 +28,8 @@ interface OpenCommand {
   key: string;
   command: string;
   exitCodeTells: boolean;
-  /** For a background command: files that change while it runs may or may not have been tested. */
+  /** The chain of a background command. Files that change while it runs may or may not have been tested. */
+  runsOn?: string;
   changedAfter: CheckRun["changedAfter"];
   isWait?: boolean;
 }
@@ -42,6 +43,7 @@ export const NO_CHECKS: Checks = { runs: [], open: [] };
 
 const MAX_RUNS = 200;
 const MAX_OPEN = 200;
+const MAX_CHANGED_PATHS = 10;
 const BACKGROUND_ID = /\bwith id ([\w-]+)/;
 
 function recorded(checks: Checks, run: Run): Checks {
@@ -54,7 +56,7 @@ function recorded(checks: Checks, run: Run): Checks {
 
 export function foldChecks(checks: Checks, event: SessionEvent): Checks {
   const agentId = event.agentId ?? LEAD;
-  const place = { agentId, chain: memberIdOf(agentId), seq: event.seq, changedAfter: null };
+  const place = { agentId, chain: memberIdOf(agentId), seq: event.seq, changedAfter: [] };
   switch (event.type) {
     case "model.reply":
       return event.discarded ? checks : withCallsOf(checks, event);
@@ -101,7 +103,7 @@ function withCallsOf(checks: Checks, { content, agentId }: EventOf<"model.reply"
     if (name !== "run_terminal_command" || typeof command !== "string") return [];
     const test = readTestCommand(command);
     return test
-      ? [{ key, command: firstLine(command.replace(/\s*\n\s*/g, "; "), 300), ...test, changedAfter: null }]
+      ? [{ key, command: firstLine(command.replace(/\s*\n\s*/g, "; "), 300), ...test, changedAfter: [] }]
       : [];
   });
   return opened.length === 0 ? checks : { ...checks, open: [...checks.open, ...opened].slice(-MAX_OPEN) };
@@ -124,7 +126,10 @@ function withResult(
   if (wasRefused || (call.isWait && !hasEnded)) return { ...checks, open };
   if (!hasEnded) {
     const key = `${result.agentId} #${BACKGROUND_ID.exec(output)?.[1]}`;
-    return { ...checks, open: [...open.filter((other) => other.key !== key), { ...call, key }] };
+    return {
+      ...checks,
+      open: [...open.filter((other) => other.key !== key), { ...call, key, runsOn: place.chain }],
+    };
   }
   const verdict = isError || call.exitCodeTells ? verdictOf(!isError) : "unknown";
   return recorded(
@@ -136,17 +141,20 @@ function withResult(
 function withChange(checks: Checks, checkpoint: EventOf<"checkpoint">): Checks {
   const paths = checkpoint.files.map(({ path }) => path).filter((path) => !path.startsWith(".rbs/memory/"));
   if (paths.length === 0) return checks;
-  const { seq, chain, commit, callIds, source } = checkpoint;
-  const changedAfter = { seq, agentId: checkpoint.agentId ?? chain, paths: paths.slice(0, 5) };
+  const { chain, commit, callIds, source } = checkpoint;
+  const outdated = <Item extends Pick<Run, "changedAfter">>(item: Item): Item => {
+    if (item.changedAfter.length >= MAX_CHANGED_PATHS) return item;
+    return {
+      ...item,
+      changedAfter: [...new Set([...item.changedAfter, ...paths])].slice(0, MAX_CHANGED_PATHS),
+    };
+  };
   const outdates = (run: Run): boolean =>
-    !run.changedAfter &&
     run.own !== commit &&
     !callIds.includes(run.own) &&
     (chain === run.chain || (chain === LEAD && source !== run.chain));
-  const isRunningOnIt = ({ key, changedAfter: known }: OpenCommand): boolean =>
-    !known && key.includes(" #") && memberIdOf(key.slice(0, key.indexOf(" "))) === chain;
   return {
-    runs: checks.runs.map((run) => (outdates(run) ? { ...run, changedAfter } : run)),
-    open: checks.open.map((open) => (isRunningOnIt(open) ? { ...open, changedAfter } : open)),
+    runs: checks.runs.map((run) => (outdates(run) ? outdated(run) : run)),
+    open: checks.open.map((open) => (open.runsOn === chain ? outdated(open) : open)),
   };
 }

@@ -99,12 +99,11 @@ test("a result is outdated by later changes, but not by its own, by memory, or b
     changed("lead", ".rbs/memory/a.md"),
     changed("api", "a.ts"),
   ];
-  expect(checksOf(ran("lead", "npm test"), harmless)[0].changedAfter).toBeNull();
-  expect(checksOf(ran("lead", "npm test"), harmless, changed("lead", "b.ts"))[0].changedAfter).toEqual({
-    seq: 6,
-    agentId: "lead",
-    paths: ["b.ts"],
-  });
+  expect(checksOf(ran("lead", "npm test"), harmless)[0].changedAfter).toEqual([]);
+  expect(
+    checksOf(ran("lead", "npm test"), harmless, changed("lead", "b.ts"), changed("lead", "c.ts"))[0]
+      .changedAfter,
+  ).toEqual(["b.ts", "c.ts"]);
 });
 
 test("a red merge check stands until that teammate's merge passes", () => {
@@ -113,7 +112,7 @@ test("a red merge check stands until that teammate's merge passes", () => {
   ).toEqual(["failed", "passed"]);
   expect(
     checksOf(checked("api", "x", false), checked("api", "y", true), changed("lead", "y", { source: "api" })),
-  ).toMatchObject([{ chain: "lead", verdict: "passed", changedAfter: null }]);
+  ).toMatchObject([{ chain: "lead", verdict: "passed", changedAfter: [] }]);
 });
 
 test("a background test counts when it ends, and an edit made meanwhile outdates it", () => {
@@ -128,7 +127,7 @@ test("a background test counts when it ends, and an edit made meanwhile outdates
   expect(checksOf(started, wait("b", { stillRunning: true }))).toEqual([]);
   expect(
     checksOf(started, wait("b", { stillRunning: true }), changed("lead", "a.ts"), wait("c", { exitCode: 0 })),
-  ).toMatchObject([{ command: "npm test", verdict: "passed", changedAfter: { paths: ["a.ts"] } }]);
+  ).toMatchObject([{ command: "npm test", verdict: "passed", changedAfter: ["a.ts"] }]);
 });
 
 function timelineOf(events, window = {}, now = 0) {

@@ -24,7 +24,8 @@ export const Overview = z.object({
   failedCalls: tailOf(Place.extend({ text: z.string() })),
   images: tailOf(Place.extend(ImageRef.shape)),
   reviews: tailOf(Place.extend({ by: z.string(), decision: z.string(), text: z.string() })),
-  /** The sum over all agents. Events that a fork copied count for nothing. */
+  /** These three leave out the events that a fork copied. The times are sums over all agents. */
+  models: z.array(z.string()),
   modelMs: z.number(),
   toolMs: z.number(),
 });
@@ -49,6 +50,7 @@ export const EMPTY_OVERVIEW: OverviewState = {
   failedCalls: NONE,
   images: NONE,
   reviews: NONE,
+  models: [],
   modelMs: 0,
   toolMs: 0,
 };
@@ -136,8 +138,10 @@ export function foldOverview(before: OverviewState, event: SessionEvent): Overvi
         images: withImages(event.images),
       };
     }
-    case "model.reply":
-      return event.copied ? state : { ...state, modelMs: state.modelMs + event.durationMs };
+    case "model.reply": {
+      const models = state.models.includes(event.model) ? state.models : [...state.models, event.model];
+      return event.copied ? state : { ...state, models, modelMs: state.modelMs + event.durationMs };
+    }
     case "tool.finished": {
       const failed = event.isError ? [{ ...place, text: brief(`${event.name} ${event.summary}`) }] : [];
       const toolMs = state.toolMs + (event.copied ? 0 : toolTimeOf(event));

@@ -117,8 +117,8 @@ test("the overview believes the log, and not the model", async () => {
   const { id } = await team.run("Mend it", { images: [PIXEL] });
   expect(await sessionOverview(team.runtime, id)).toMatchObject({
     checks: [
-      { kind: "command", command: "sh test.sh", verdict: "passed", changedAfter: { paths: ["broken"] } },
-      { kind: "check", verdict: "failed", changedAfter: null },
+      { kind: "command", command: "sh test.sh", verdict: "passed", changedAfter: ["broken"] },
+      { kind: "check", verdict: "failed", changedAfter: [] },
     ],
     instructions: { items: [{ by: "Tester", text: "Mend it" }] },
     failedCalls: { items: [{ text: "read_files nowhere" }] },

@@ -14,7 +14,7 @@ const VERDICTS: Record<CheckRun["verdict"], { state: State; word: string }> = {
 /** What the runs say about the files as they are now. A teammate's run was on other files. */
 export function testedSummary(checks: CheckRun[]): { word: string; tone: Tone; note: string } {
   const onResult = checks.filter(({ chain }) => chain === LEAD);
-  const current = onResult.filter(({ changedAfter }) => !changedAfter);
+  const current = onResult.filter(({ changedAfter }) => changedAfter.length === 0);
   const passed = current.filter(({ verdict }) => verdict === "passed");
   const failed = (passed.length > 0 ? current : onResult).filter(({ verdict }) => verdict === "failed");
   if (failed.length > 0)
@@ -35,14 +35,14 @@ function whereOf({ kind, chain, agentId }: CheckRun): string {
 }
 
 function caveatOf({ verdict, changedAfter }: CheckRun): string | null {
-  if (changedAfter) return `Files changed after it: ${changedAfter.paths.join(", ")}`;
+  if (changedAfter.length > 0) return `Files changed after it: ${changedAfter.join(", ")}`;
   return verdict === "unknown" ? "A pipe or a later command hid its exit code. Read its output." : null;
 }
 
 export function Checks({ checks }: { checks: CheckRun[] }): ReactNode {
   const { id } = useSession();
   const rank = ({ chain, changedAfter, verdict }: CheckRun): number =>
-    (chain === LEAD ? 0 : 4) + (changedAfter ? 2 : 0) + (verdict === "failed" ? 0 : 1);
+    (chain === LEAD ? 0 : 4) + (changedAfter.length > 0 ? 2 : 0) + (verdict === "failed" ? 0 : 1);
   return (
     <List
       title="Checks and tests"

@@ -104,7 +104,7 @@ function Report({ overview }: { overview: Overview }): ReactNode {
         {({ files }) => (
           <List title="Files changed" items={files} empty="No file has changed.">
             {(file) => ({
-              href: `${path}?tab=changes`,
+              href: withQuery(path, { tab: "changes", file: file.path }),
               cells: (
                 <>
                   <Main text={file.path} />

@@ -8,7 +8,7 @@ import { percentAt, type TimeWindow } from "./time-window.ts";
 export const SPAN_LOOKS: Record<SpanKind, { word: string; colour: string }> = {
   model: { word: "Model", colour: "bg-working" },
   tool: { word: "Tools", colour: "bg-success" },
-  waiting: { word: "Waiting", colour: "bg-muted/35" },
+  waiting: { word: "Waiting", colour: "bg-[color-mix(in_srgb,var(--muted)_35%,var(--page))]" },
 };
 
 export const MARK_LOOKS: Record<TimelineMark["kind"], { word: string; shape: string }> = {

@@ -169,12 +169,12 @@ function LaneName({ lane: { agentId, totalMs } }: { lane: TimelineLane }): React
       href={`${path}?agent=${encodeURIComponent(agentId)}`}
       title={agent?.description}
       className={cx(
-        "flex h-9 items-center pr-3 hover:bg-panel max-md:h-11 max-md:pr-1",
+        "flex h-9 items-center pt-1.5 pr-3 hover:bg-panel max-md:h-11 max-md:pr-1",
         agent?.kind === "subagent" ? "pl-6 md:pl-8" : "pl-4",
       )}
     >
       {agent && <StateBadge iconOnly state={agentState(agent)} className="mr-2 max-md:hidden" />}
-      <span className="flex-1 truncate">{agentId}</span>
+      <span className="flex-1 truncate">{agent?.kind === "subagent" ? agent.role : agentId}</span>
       {SpanKind.options.map((kind) => (
         <span
           key={kind}
