@@ -1,4 +1,4 @@
-import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { createTestApi, type TestApi } from "../testing/index.ts";
 
 const METRICS_TOKEN = "only-for-metrics";
@@ -41,6 +41,7 @@ test("a webhook's address and secret are never listed, and a failed test says wh
 
 test("a device is its person's alone, and no token can add one", async () => {
   vi.stubEnv("RBS_TEST_PUSH_ORIGIN", api.url);
+  onTestFinished(() => vi.unstubAllEnvs());
   const [owner, other] = [await api.person("Owner", "member"), await api.person("Other", "admin")];
   const { publicKey } = (await owner.get(DEVICES)).body;
   const device = {
