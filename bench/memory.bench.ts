@@ -4,7 +4,7 @@ import { createRepository } from "@rbs/git/testing";
 import { MemoryView } from "@rbs/memory";
 import { addRepository } from "@rbs/runtime";
 import { createHarness } from "@rbs/runtime/testing";
-import { type Measurement, median, timeMs } from "./measurement.ts";
+import { type Measurement, median } from "./measurement.ts";
 
 const ENTRIES = 10_000;
 const FILES = 900;
@@ -94,16 +94,20 @@ async function readFiles(): Promise<Measurement[]> {
   }
 }
 
-async function search(): Promise<Measurement> {
+/** In processor time: on a busy machine the longer search is the one that gets interrupted. */
+function search(): Measurement {
+  const queries = range(20).map((n) => `${WORDS[n % WORDS.length]} ${WORDS[(n * 5) % WORDS.length]}${n}`);
   const sizes = [ENTRIES / 10, ENTRIES].map((entries) => ({
     view: new MemoryView(Object.entries(memoryOf(entries, SPREAD))),
     samples: [] as number[],
   }));
-  for (const n of range(200))
-    for (const { view, samples } of sizes)
-      samples.push(
-        await timeMs(() => view.search(`${WORDS[n % WORDS.length]} ${WORDS[(n * 5) % WORDS.length]}${n}`)),
-      );
+  for (const _ of range(25))
+    for (const { view, samples } of sizes) {
+      const start = process.cpuUsage();
+      for (const query of queries) view.search(query);
+      const { user, system } = process.cpuUsage(start);
+      samples.push((user + system) / 1000 / queries.length);
+    }
   const [small = 0, large = 0] = sizes.map(({ samples }) => median(samples));
   return {
     name: "memory search with 10 times the entries",
@@ -114,5 +118,5 @@ async function search(): Promise<Measurement> {
 }
 
 export default async function measure(): Promise<Measurement[]> {
-  return [await search(), ...(await readFiles())];
+  return [search(), ...(await readFiles())];
 }
