@@ -27,6 +27,8 @@ import { type NewSession, startSession } from "../sessions/start-session.ts";
 import { readSettings } from "../settings.ts";
 import { startWorker, type Worker } from "../worker/worker.ts";
 
+/** The kept databases of earlier releases are sealed with it, so it never changes. */
+export const TEST_SECRET_KEY = "a-key-for-tests-only-0123456789abcdef";
 export const TESTER: Person = { id: null, name: "Tester", email: "tester@example.com" };
 
 export interface HarnessOptions {
@@ -88,7 +90,7 @@ export async function createHarness(options: HarnessOptions): Promise<Harness> {
     ANTHROPIC_BASE_URL: model.url,
     DATABASE_URL: database.url,
     RBS_SANDBOX: "bubblewrap",
-    RBS_SECRET_KEY: "a-key-for-tests-only-0123456789abcdef",
+    RBS_SECRET_KEY: TEST_SECRET_KEY,
     RBS_LOG_LEVEL: process.env.RBS_TEST_LOG ?? "error",
     ...options.env,
   };
