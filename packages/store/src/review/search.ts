@@ -2,12 +2,13 @@ import type { SearchHit, SearchQuery, SearchResults, SessionView } from "@rbs/pr
 import type { Database } from "../database/index.ts";
 import { rowsOf } from "../retry.ts";
 import { type EventRow, eventOf } from "../sessions/rows.ts";
-import { filterValues, IN_PERIOD, IS_WANTED } from "./activity-filter.ts";
+import { filterValues, IN_PERIOD, isWanted } from "./activity-filter.ts";
 import { passagesOf, SOURCES } from "./passages.ts";
 import { matchesIn, queryOf, type Term, termsOf } from "./words.ts";
 
 const PAGE_HITS = 30;
 const RECENT_PASSAGES = 10_000;
+const MAX_LISTED_SESSIONS = 2000;
 const SNIPPET_LENGTH = 280;
 const SNIPPET_LEAD = 60;
 
@@ -22,8 +23,9 @@ const AMONG_RECENT = `SELECT * FROM (
     SELECT * FROM search_entries WHERE ${IN_RANGE} ORDER BY at DESC, id DESC LIMIT ${RECENT_PASSAGES}
   ) recent WHERE words @@ $9::tsquery`;
 const BY_INDEX = `WITH found AS MATERIALIZED (
-    SELECT id, session_id, seq, passage, agent_id, at FROM search_entries WHERE words @@ $9::tsquery
-  ) SELECT * FROM found WHERE ${IN_RANGE}`;
+    SELECT id, session_id, seq, passage, agent_id, at FROM search_entries
+    WHERE words @@ $9::tsquery AND ($11::text[] IS NULL OR session_id = ANY($11))
+  ) SELECT * FROM found WHERE ${IN_RANGE} ORDER BY at DESC, id DESC`;
 
 interface HitRow extends EventRow {
   id: number;
@@ -41,19 +43,36 @@ export async function searchEvents(
 ): Promise<Omit<SearchResults, "behind">> {
   const terms = termsOf(query.q);
   if (terms.length === 0) return { hits: [], next: null };
-  const find = async (source: string): Promise<number[]> => {
+  const find = async (source: string, ...more: unknown[]): Promise<number[]> => {
     const found = await rowsOf<{ id: number }>(
       db,
-      `SELECT e.id FROM (${source}) e WHERE (SELECT ${IS_WANTED} FROM sessions s WHERE s.id = e.session_id)
+      `SELECT e.id FROM (${source}) e WHERE (SELECT ${isWanted("e.agent_id")} FROM sessions s WHERE s.id = e.session_id)
        ORDER BY e.at DESC, e.id DESC LIMIT ${PAGE_HITS + 1}`,
-      [...filterValues(query, visible), queryOf(terms), query.before ?? null],
+      [...filterValues(query, visible), queryOf(terms), query.before ?? null, ...more],
     );
     return found.map(({ id }) => id);
   };
   const recent = await find(AMONG_RECENT);
-  const ids = recent.length > PAGE_HITS ? recent : await find(`${BY_INDEX} ORDER BY at DESC, id DESC`);
+  const ids =
+    recent.length > PAGE_HITS ? recent : await find(BY_INDEX, await fewSessions(db, query, visible));
   const page = ids.slice(0, PAGE_HITS);
   return { hits: await hitsOf(db, page, terms), next: ids.length > PAGE_HITS ? (page.at(-1) ?? null) : null };
+}
+
+/** The sessions that the filters leave, if they are few. A common word is then looked up in those alone. */
+async function fewSessions(
+  db: Database,
+  query: SearchQuery,
+  visible: string[] | null,
+): Promise<string[] | null> {
+  const values = filterValues(query, visible).slice(0, 6);
+  if (values.every((value) => value === null)) return null;
+  const rows = await rowsOf<{ id: string }>(
+    db,
+    `SELECT id FROM sessions s WHERE ${isWanted("a.id")} LIMIT ${MAX_LISTED_SESSIONS + 1}`,
+    values,
+  );
+  return rows.length > MAX_LISTED_SESSIONS ? null : rows.map(({ id }) => id);
 }
 
 /** An event that matches in several passages is listed once, with the first of them. */

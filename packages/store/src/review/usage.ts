@@ -1,7 +1,7 @@
 import { UsageFigures, type UsageGroup, type UsageQuery, type UsageReport } from "@rbs/protocol";
 import type { Database } from "../database/index.ts";
 import { rowsOf } from "../retry.ts";
-import { filterValues, IN_PERIOD, IS_WANTED, ROLE, STARTER_NAME } from "./activity-filter.ts";
+import { filterValues, IN_PERIOD, isWanted, ROLE, STARTER_NAME } from "./activity-filter.ts";
 
 const DAY = "to_char(e.at AT TIME ZONE 'UTC', 'YYYY-MM-DD')";
 
@@ -39,7 +39,7 @@ export async function usageReport(
          sum(tool_ms), sum(failed_call::int), sum(failed_agent::int)
        FROM work_usage e WHERE ${IN_PERIOD} GROUP BY 1, 2, 3, 4
      ), keyed AS MATERIALIZED (
-       SELECT e.*, coalesce(${key}, '') AS key FROM sums e JOIN sessions s ON s.id = e.session_id WHERE ${IS_WANTED}
+       SELECT e.*, coalesce(${key}, '') AS key FROM sums e JOIN sessions s ON s.id = e.session_id WHERE ${isWanted("e.agent_id")}
      )
      SELECT key, (SELECT ${label} FROM sessions s WHERE s.id = max(keyed.session_id)) AS label,
        count(DISTINCT session_id) AS sessions, ${SUMS}
