@@ -123,6 +123,8 @@ export class AgentRun {
     const { member, readOnly } = this;
     const site = member.siteFor(this);
     if (this.parent) return joinWorkplace(await this.parent.workplace(), site, readOnly);
+    // The last sandbox may have died with its last checkpoint still staged.
+    await member.journal.commit();
     return openWorkplace(site, member.view.head ?? startOf(member.session).firstCommit, readOnly);
   }
 }

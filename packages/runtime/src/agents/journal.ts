@@ -37,7 +37,7 @@ export class Journal {
     private readonly db: Database,
     private readonly lease: Lease,
     private readonly masker: Masker,
-    private readonly onCommit: (team: Team) => void,
+    private readonly onCommit: (state: { team: Team; lastSeq: number }) => void,
   ) {}
 
   /** Folds the member's own events, and those of the subagents named. */
@@ -104,12 +104,12 @@ export class Journal {
       settle(tx);
       return result;
     };
-    const { result, events, team } = await withSession(this.db, this.lease.sessionId, settled, {
+    const committed = await withSession(this.db, this.lease.sessionId, settled, {
       lease: this.lease,
     });
-    for (const event of events) this.applyCommitted(event);
-    this.onCommit(team);
-    return result;
+    for (const event of committed.events) this.applyCommitted(event);
+    this.onCommit(committed);
+    return committed.result;
   }
 
   private async write(staged: (Write | Promise<Write>)[], onlyAgents: string[]): Promise<void> {
@@ -120,7 +120,7 @@ export class Journal {
       if (wholeTeam) settle(tx);
     };
     const access = { lease: this.lease, onlyAgents: wholeTeam ? undefined : onlyAgents };
-    this.onCommit((await withSession(this.db, this.lease.sessionId, applyAll, access)).team);
+    this.onCommit(await withSession(this.db, this.lease.sessionId, applyAll, access));
   }
 
   private applyCommitted(event: NewEvent): void {

@@ -35,6 +35,7 @@ export class Member {
   view: AgentView;
   /** The calls that have run to their end under this member. */
   callsDone = 0;
+  private viewSeq = 0;
   private readonly background = new Set<Promise<void>>();
 
   private constructor(
@@ -49,7 +50,7 @@ export class Member {
   ) {
     this.id = lease.agentId;
     this.view = requireAgent(session.team, this.id);
-    this.journal = new Journal(runtime.db, lease, masker, (team) => this.see(team));
+    this.journal = new Journal(runtime.db, lease, masker, (state) => this.see(state));
   }
 
   static async load(runtime: Runtime, lease: Lease, supervision: Supervision): Promise<Member> {
@@ -86,7 +87,7 @@ export class Member {
     ]);
     this.session = session;
     this.repository = repository;
-    this.see(session.team);
+    this.see(session);
     return session;
   }
 
@@ -128,7 +129,10 @@ export class Member {
     await Promise.all(this.background);
   }
 
-  private see(team: Team): void {
+  /** A read and a commit may answer in either order, and an older head would drop a checkpoint. */
+  private see({ team, lastSeq }: { team: Team; lastSeq: number }): void {
+    if (lastSeq < this.viewSeq) return;
+    this.viewSeq = lastSeq;
     this.view = findAgent(team, this.id) ?? this.view;
   }
 }

@@ -161,3 +161,24 @@ test("an oversized checkpoint is refused with advice, and the run goes on", asyn
   expect(team.model.requests.at(-1).userText).toMatch(/huge\.bin/);
   expect(await team.eventsOf(session.id, "checkpoint.failed")).toHaveLength(1);
 });
+
+test("a sandbox that dies between two calls loses nothing of the first", async () => {
+  const team = await harness({
+    script: turns(
+      shell(
+        `echo 1 >> a.txt; (while [ ! -e die ]; do sleep 0.01; done; sleep 0.2; ${KILL_SANDBOX}) >/dev/null 2>&1 &`,
+      ),
+      ...Array.from({ length: 6 }, () => () => [
+        shell("echo 1 >> a.txt; touch die"),
+        shell("echo 1 >> a.txt"),
+      ]),
+      "Done.",
+    ),
+  });
+  const session = await team.run("Go");
+  const succeeded = (await team.eventsOf(session.id, "tool.finished")).filter(({ isError }) => !isError);
+  expect(team.fileOn(session.branch, "a.txt").split("\n")).toHaveLength(succeeded.length);
+  const chain = await team.eventsOf(session.id, "checkpoint");
+  expect(chain.slice(1).map(({ parent }) => parent)).toEqual(chain.slice(0, -1).map(({ commit }) => commit));
+  expect((await team.eventsOf(session.id, "sandbox.started")).length).toBeGreaterThan(1);
+});

@@ -20,6 +20,7 @@ export interface Committed<Result> {
   result: Result;
   events: SessionEvent[];
   team: Team;
+  lastSeq: number;
 }
 
 export function noSuchSession(id: string): Refusal {
@@ -47,7 +48,7 @@ export async function withSession<Result>(
       const tx = new SessionTx(sql, sessionId, locked.repository_id, team, locked.last_seq + 1);
       const result = await work(tx);
       await writeSession(tx, appendId);
-      attempted = { result, events: tx.events, team: tx.team };
+      attempted = { result, events: tx.events, team: tx.team, lastSeq: tx.nextSeq - 1 };
       return attempted;
     }),
   );
