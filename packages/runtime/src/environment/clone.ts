@@ -14,7 +14,12 @@ export interface Clone {
   /** Holds the linked repositories, if there are any. */
   linkedMounts: Mount[];
   /** What the set-up last ran on, and the latest commit known to hold the same. Null without a set-up command. */
-  setUpFor: { digest: string; commit: string } | null;
+  setUpFor: {
+    digest: string;
+    commit: string;
+    /** A call whose checkpoint may still be under way could have changed it. */
+    inDoubt?: boolean;
+  } | null;
   /** Outcomes that the agent has yet to be told. */
   news: string[];
   /** The last checkpoint failed, so the next must look at every file. */

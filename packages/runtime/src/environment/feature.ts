@@ -10,6 +10,7 @@ import { linkedRepositories } from "./linked.ts";
 import { needsPreparing } from "./prepare.ts";
 import { noteCheckpoint, setUpAfterChanges } from "./setup/after-changes.ts";
 import { setupCacheOf } from "./setup/cache.ts";
+import { inputTest } from "./setup/inputs.ts";
 import type { Workplace } from "./workplace.ts";
 
 const TRIM_CACHE_MS = 3600_000;
@@ -30,7 +31,8 @@ function limitDisk(agent: AgentRun, { sandbox, clone }: Workplace): void {
       await Promise.all([sandbox.close(), clone.owner.close()]);
     }
   };
-  watchDisk(sandbox, diskMb, (used) => agent.member.inBackground(replace(used)));
+  const endWatch = watchDisk(sandbox, diskMb, (used) => agent.member.inBackground(replace(used)));
+  agent.signal.addEventListener("abort", endWatch, { once: true });
 }
 
 async function keepSetUp(agent: AgentRun, workplace: Workplace): Promise<void> {
@@ -82,6 +84,14 @@ export const environmentFeature: Feature = {
     limitDisk(agent, workplace);
     // One reply may edit a manifest and then run the tests.
     await keepSetUp(agent, workplace);
+    return undefined;
+  },
+
+  afterCall(agent, _call, { changedPaths = [] }, tool) {
+    const setUpFor = cloneOf.get(agent)?.setUpFor;
+    if (!setUpFor) return undefined;
+    const isInput = inputTest(agent.member.repository.settings.setupCommand);
+    setUpFor.inDoubt ||= tool.effect === "shell" || changedPaths.some(isInput);
     return undefined;
   },
 

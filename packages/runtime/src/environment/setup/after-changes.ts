@@ -23,8 +23,11 @@ export function noteCheckpoint(
 export async function setUpAfterChanges(agent: AgentRun, workplace: Workplace): Promise<void> {
   const { member } = agent;
   const { clone, checkout } = workplace;
+  const isCurrent = (): boolean => clone.setUpFor?.commit === checkout.head;
+  if (isCurrent() && !clone.setUpFor?.inDoubt) return;
   await member.journal.commit();
-  if (clone.setUpFor?.commit === checkout.head) return;
+  if (clone.setUpFor) clone.setUpFor.inDoubt = false;
+  if (isCurrent()) return;
   const site = member.siteFor(agent);
   const inputsNow = async (): ReturnType<typeof setupInputs> =>
     setupInputs((await site.source()).git, checkout.head, site.repository.settings.setupCommand);

@@ -1,4 +1,4 @@
-import { AgentFailure } from "@rbs/agent";
+import { AgentFailure, secretForms } from "@rbs/agent";
 import { type Sandbox, SandboxFileError, shellQuote } from "@rbs/sandbox";
 import { CLONE_FOLDERS } from "../sandbox-spec.ts";
 import { runScript, ScriptError } from "../script.ts";
@@ -13,11 +13,6 @@ export function overwrite(content: Buffer, forms: string[]): boolean {
     for (let at = original.indexOf(form); at >= 0; at = original.indexOf(form, at + 1))
       content.fill("*", at, at + Buffer.byteLength(form));
   return !content.equals(original);
-}
-
-function secretForms(secret: string): string[] {
-  const value = secret.trim();
-  return [value, encodeURIComponent(value), Buffer.from(value).toString("base64")];
 }
 
 function longestLine(text: string): string {

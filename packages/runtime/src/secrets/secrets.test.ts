@@ -1,0 +1,112 @@
+import { createMasker } from "@rbs/agent";
+import { call } from "@rbs/agent/testing";
+import { git } from "@rbs/git/testing";
+import { deleteSecret, listenForSignals } from "@rbs/store";
+import fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import { outputs, shell } from "../environment/testing/steps.ts";
+import { cast, mergingLead, turns, until } from "../testing/index.ts";
+import { harness } from "../testing/per-test.ts";
+import { saveSecret } from "./editing.ts";
+import { following, maskerFor } from "./masking.ts";
+
+const VALUE = "dummy-secret-0123456789";
+const save = (team, name, more) =>
+  saveSecret(team.runtime, team.repository.id, name, {
+    value: `${VALUE}-${name}`,
+    roles: [],
+    setup: false,
+    ...more,
+  });
+
+test("a secret reaches only the roles named, and nothing in a session on a fork's code", async () => {
+  const names = shell("env | grep -o '^FOR_[A-Z]*' | sort | xargs echo has");
+  const lead = mergingLead(["api"]);
+  const team = await harness({
+    settings: { setupCommand: "env | grep -o '^FOR_[A-Z]*' | xargs echo has" },
+    script: cast({
+      lead: (request) => (request.turn === 0 ? names : lead({ ...request, turn: request.turn - 1 })),
+      api: turns(names, "Done."),
+    }),
+  });
+  await save(team, "FOR_LEAD", { roles: ["lead"] });
+  await save(team, "FOR_ENGINEER", { roles: ["Engineer"] });
+  await save(team, "FOR_ALL", { roles: ["*"] });
+  await save(team, "FOR_REVIEWER", { roles: ["reviewer"] });
+  await save(team, "FOR_SETUP", { setup: true });
+  const seen = async (options) => {
+    const { id } = await team.run("Look", { options });
+    const [setup] = await team.eventsOf(id, "sandbox.prepared");
+    return [setup.output.trim(), ...(await outputs(team, id)), ...(await outputs(team, id, "api"))];
+  };
+
+  expect(await seen({ untrustedCode: true })).toEqual(["has", "has", "has"]);
+  expect(await seen({})).toEqual(["has FOR_SETUP", "has FOR_ALL FOR_LEAD", "has FOR_ALL FOR_ENGINEER"]);
+});
+
+test("a secret printed in pieces is masked in live output and events, and a result that holds it is not pushed", async () => {
+  const print =
+    "printf 'is %s' $(echo $KEY | cut -c-12); sleep 0.5; echo $KEY | cut -c13-; sleep 0.5; echo $KEY > leak.txt";
+  const team = await harness({ script: turns(shell(print), "Done.") });
+  await save(team, "KEY", { roles: ["lead"] });
+  const signals = await listenForSignals(team.db, ["live"]);
+  onTestFinished(() => signals.close());
+  let live = "";
+  signals.on("live", ({ kind, text }) => {
+    if (kind === "output") live += text;
+  });
+  const session = await team.run("Print it");
+
+  expect(live).toBe("is ***\n");
+  const log = JSON.stringify(await team.events(session.id));
+  expect(log).toContain("adds one of the repository's secrets to leak.txt");
+  expect(log + JSON.stringify(team.model.requests.map(({ body }) => body))).not.toContain(VALUE);
+  expect(git(team.folder, "branch", "--list", "rbs/*")).toBe("");
+});
+
+test("a secret that another process adds is masked for an agent that is already running", async () => {
+  const team = await harness({
+    worker: false,
+    files: { "config.txt": `${VALUE}-LATE` },
+    script: turns(async () => {
+      const onWorker = await maskerFor(worker.runtime, team.repository.id);
+      await save(team, "LATE");
+      await until(() => onWorker.mask(`${VALUE}-LATE`) === "***");
+      return call("run_terminal_command", { command: "cat config.txt" });
+    }, "Done."),
+  });
+  const worker = await team.addWorker();
+
+  expect(await outputs(team, (await team.run("Read it")).id)).toEqual(["***"]);
+});
+
+test("a removed secret stays masked only for runs that knew it", async () => {
+  const team = await harness({ worker: false, script: turns("Never said.") });
+  const repositoryId = team.repository.id;
+  await save(team, "OLD");
+  const running = await maskerFor(team.runtime, repositoryId);
+  await deleteSecret(team.db, { repositoryId, kind: "variable", name: "OLD" });
+  const later = await maskerFor(team.runtime, repositoryId);
+
+  expect([running, later].map(({ mask }) => mask(`${VALUE}-OLD`))).toEqual(["***", `${VALUE}-OLD`]);
+});
+
+test("a process with another key says so instead of running unmasked", async () => {
+  const team = await harness({ worker: false, script: turns("Never said.") });
+  await save(team, "KEY");
+  const { runtime } = await team.addWorker({ RBS_SECRET_KEY: "another-key-for-tests-0123456789abcdef" });
+  await expect(maskerFor(runtime, team.repository.id)).rejects.toThrow("RBS_SECRET_KEY must be the one");
+});
+
+test("a stream loses no text and shows no secret, wherever its masker is replaced", () => {
+  const text = `before ${VALUE} after`;
+  const cut = fc.integer({ min: 0, max: text.length });
+  const property = fc.property(cut, (at) => {
+    let masker = createMasker([VALUE]);
+    const stream = following(() => masker).stream();
+    const first = stream.push(text.slice(0, at));
+    masker = createMasker([VALUE, "after"]);
+    expect(first + stream.push(text.slice(at)) + stream.end()).toMatch(/^before \*\*\* (\*\*\*|after)$/);
+  });
+  fc.assert(property, { seed: 1, numRuns: 200 });
+});
