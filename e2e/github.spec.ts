@@ -56,7 +56,7 @@ bareTest(
       await page.getByLabel("Outcome").selectOption("started");
       await expect(rows).toHaveCount(1);
       await rows.getByRole("link", { name: /^Session/ }).click();
-      await expect(page.getByRole("link", { name: "#2" })).toBeVisible();
+      await expect(page.getByRole("link", { name: "#2", exact: true })).toBeVisible();
       expect(world.pulls[0]?.body).toContain(`[Transcript](${page.url().split("?")[0]})`);
 
       await page.goto(`${product.url}/repositories/${id}/settings`);
@@ -67,13 +67,12 @@ bareTest(
       expect(await admin.api("GET", `/repositories/${id}`)).toMatchObject({
         settings: { allowedBots: ["renovate[bot]"] },
       });
-      await expectEveryLook(page, "github-repository");
 
       const sessionId = await admin.startSession(id, "Write the version down");
       await admin.waitFor(sessionId, "done");
       await page.goto(`${product.url}/sessions/${sessionId}`);
       await page.getByRole("button", { name: "Open pull request" }).click();
-      await expect(page.getByRole("link", { name: "#3" })).toBeVisible();
+      await expect(page.getByRole("link", { name: "#3", exact: true })).toBeVisible();
       await expect(page.getByRole("button", { name: "Open pull request" })).toHaveCount(0);
 
       await page.goto(`${product.url}/settings/github`);

@@ -142,7 +142,7 @@ export async function startStandIn({
     const back = `${manifest.redirect_url}?${new URLSearchParams({ code: "the-code", state: url.searchParams.get("state") ?? "" })}`;
     response
       .writeHead(200, { "content-type": "text/html" })
-      .end(`<title>New App</title><a href="${back}">Create GitHub App</a>`);
+      .end(`<title>New App</title><link rel="icon" href="data:,"><a href="${back}">Create GitHub App</a>`);
   }
 
   function serveUpload(request: IncomingMessage, response: ServerResponse, { pathname }: URL): void {

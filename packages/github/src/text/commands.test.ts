@@ -30,6 +30,7 @@ test.each([
   "~~~\n```\n/release\n~~~",
   "```\n/release",
   "- ```\n  /release\n  ```",
+  "- ~~~\n\n~~~\n@rbs",
   "```\n    ```\n/release\n```",
   "Run:\n\n    /release\n\t@rbs",
   "`/release` or `@rbs`",

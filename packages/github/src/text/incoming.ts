@@ -15,7 +15,7 @@ export interface VisibleLine {
 /** The lines as a reader on GitHub sees them. One pass, since a comment can hide a fence and a fence a comment. */
 export function visibleLines(markdown: string): VisibleLine[] {
   const lines: VisibleLine[] = [];
-  let fence: { run: string; indent: number; showsComments: boolean } | null = null;
+  let fence: { run: string; indent: number; opensItem: boolean; showsComments: boolean } | null = null;
   let inComment = false;
   let sawHtml = false;
 
@@ -33,6 +33,8 @@ export function visibleLines(markdown: string): VisibleLine[] {
   };
 
   for (const line of linesOf(markdown)) {
+    // A fence that opens a list item ends with that item.
+    if (fence?.opensItem && /\S/.test(line.slice(0, fence.indent))) fence = null;
     if (fence) {
       lines.push({ text: fence.showsComments ? line : withoutComments(line), isCode: true, source: line });
       if (closesFence(line, fence.run, fence.indent)) fence = null;
@@ -42,7 +44,7 @@ export function visibleLines(markdown: string): VisibleLine[] {
     if (run) {
       const indent = line.indexOf(run);
       // Inside HTML or a list, GitHub may not take it for a fence, and would then hide a comment in it.
-      fence = { run, indent, showsComments: indent === 0 && !sawHtml };
+      fence = { run, indent, opensItem: line.search(/\S/) < indent, showsComments: indent === 0 && !sawHtml };
       lines.push({ text: line.replace(/<!--.*/s, ""), isCode: true, source: line });
       continue;
     }
