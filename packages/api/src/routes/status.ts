@@ -24,7 +24,7 @@ export const getStatus = defineRoute({
   access: "viewer",
   response: ServerStatus,
   async handle({ db, runtime: { settings, version } }) {
-    const workers = (await listWorkers(db)).filter(({ shared }) => shared);
+    const workers = (await listWorkers(db)).filter(({ shared, silent }) => shared && !silent);
     const backends = workers.flatMap(({ backend, problem }) => (backend && !problem ? backend : []));
     return {
       version,

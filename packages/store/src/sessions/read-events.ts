@@ -55,12 +55,14 @@ export async function* eachEvent(
   sessionId: string,
   query: Pick<EventQuery, "after" | "agentId" | "types"> = {},
 ): AsyncGenerator<SessionEvent> {
-  for (let after = query.after ?? 0; ; ) {
-    const { events, more } = await readEvents(db, sessionId, { ...query, after, limit: 2000 });
+  const pageAfter = (after?: number): Promise<EventPage> =>
+    readEvents(db, sessionId, { ...query, after, limit: 2000 });
+  for (let page: Promise<EventPage> | undefined = pageAfter(query.after); page; ) {
+    const { events, more }: EventPage = await page;
+    // Postgres works on the next page while the reader folds this one, and may never be asked for it.
+    page = more ? pageAfter(events.at(-1)?.seq) : undefined;
+    page?.catch(() => {});
     yield* events;
-    const last = events.at(-1);
-    if (!more || !last) return;
-    after = last.seq;
   }
 }
 

@@ -18,6 +18,8 @@ export interface WorkerRecord extends WorkerFacts {
   startedAt: Date;
   seenAt: Date;
   agents: number;
+  /** Its lease has run out, and no other worker has reaped it yet. */
+  silent: boolean;
 }
 
 /** Renews all of a worker's leases, and says which it still has. A reaped worker returns with none. */
@@ -63,7 +65,7 @@ export function listWorkers(db: Database): Promise<WorkerRecord[]> {
   return rowsOf(
     db,
     `SELECT id, host, version, backend, problem, capacity, shared, started_at AS "startedAt", seen_at AS "seenAt",
-       (SELECT count(*) FROM agents a WHERE a.worker_id = w.id) AS agents
+       (SELECT count(*) FROM agents a WHERE a.worker_id = w.id) AS agents, expires_at < now() AS silent
      FROM workers w ORDER BY started_at`,
   );
 }
