@@ -80,7 +80,7 @@ function AddRepositoryDialog(): ReactNode {
     {
       inline: true,
       refresh: ["/repositories"],
-      onSuccess: ({ id }) => router.replace(`/repositories/${id}`),
+      onSuccess: ({ id }) => router.replace(`/repositories/${id}/environment`),
     },
   );
   return (

@@ -7,13 +7,7 @@ import { SigningSettings } from "@/environment/signing-settings.tsx";
 import { RepositoryGithubSettings } from "@/github/repository-github-settings.tsx";
 import { Button, Column, FormDialog, Notice, Section } from "@/ui/index.ts";
 import { useRepository } from "./repository-frame.tsx";
-import {
-  BudgetSettings,
-  NameSettings,
-  PermissionSettings,
-  ResultSettings,
-  SandboxSettings,
-} from "./settings-sections.tsx";
+import { BudgetSettings, NameSettings, PermissionSettings, ResultSettings } from "./settings-sections.tsx";
 
 export function RepositorySettingsTab(): ReactNode {
   const { isAdmin } = useAccess();
@@ -21,7 +15,7 @@ export function RepositorySettingsTab(): ReactNode {
     <Column>
       {!isAdmin && <Notice>Only an admin can change these settings.</Notice>}
       <NameSettings />
-      <SandboxSettings />
+
       <BudgetSettings />
       <PermissionSettings />
       <ResultSettings />

@@ -1,11 +1,8 @@
-import type { RepositorySettings } from "@rbs/protocol";
-import { type ReactNode, useState } from "react";
+import type { ReactNode } from "react";
 import { BudgetFields, readBudget } from "@/sessions/budget-fields.tsx";
-import { Checkbox, Field, Input, Select, Textarea } from "@/ui/index.ts";
+import { Checkbox, Field, Input, Textarea } from "@/ui/index.ts";
 import { useRepository } from "./repository-frame.tsx";
 import { readLines, SettingsForm } from "./settings-form.tsx";
-
-type Network = RepositorySettings["network"];
 
 export function NameSettings(): ReactNode {
   const { name, url, github } = useRepository();
@@ -23,55 +20,6 @@ export function NameSettings(): ReactNode {
           <Input name="github" code placeholder="owner/name" defaultValue={github ?? ""} />
         </Field>
       </div>
-    </SettingsForm>
-  );
-}
-
-export function SandboxSettings(): ReactNode {
-  const { settings } = useRepository();
-  const [network, setNetwork] = useState(settings.network);
-  return (
-    <SettingsForm
-      title="Sandbox"
-      description="Where agents run their commands, and what they can reach."
-      read={({ image, setupCommand, checkCommand, allowedHosts }) => ({
-        settings: {
-          image,
-          setupCommand,
-          checkCommand,
-          network,
-          ...(allowedHosts !== undefined && { allowedHosts: readLines(allowedHosts) }),
-        },
-      })}
-    >
-      <Field label="Image" hint="It needs sh, git, base64 and setsid.">
-        <Input name="image" code placeholder="The default image" defaultValue={settings.image} />
-      </Field>
-      <Field label="Set-up command" hint="Runs with network before an agent starts, such as npm ci.">
-        <Textarea name="setupCommand" code rows={2} defaultValue={settings.setupCommand} />
-      </Field>
-      <Field
-        label="Check command"
-        hint="Runs before each merge and on the result, such as npm test. Work that fails it is not merged."
-      >
-        <Textarea name="checkCommand" code rows={2} defaultValue={settings.checkCommand} />
-      </Field>
-      <Field label="Network">
-        <Select
-          className="md:w-64"
-          value={network}
-          onChange={(event) => setNetwork(event.target.value as Network)}
-        >
-          <option value="none">None</option>
-          <option value="allowlist">Only allowed hosts</option>
-          <option value="full">Full</option>
-        </Select>
-      </Field>
-      {network === "allowlist" && (
-        <Field label="Allowed hosts" hint="One per line.">
-          <Textarea name="allowedHosts" code defaultValue={settings.allowedHosts.join("\n")} />
-        </Field>
-      )}
     </SettingsForm>
   );
 }

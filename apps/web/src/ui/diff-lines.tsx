@@ -88,7 +88,7 @@ export function DiffLines({
 
   return (
     <div>
-      <div className="code-text text-ink">{lines.map(renderLine)}</div>
+      <div className="code-text bg-page text-ink">{lines.map(renderLine)}</div>
       {all.length > limit && (
         <Button variant="ghost" className="m-1" onClick={() => setLimit(limit + LINES_PER_PAGE)}>
           Show more of {formatNumber(all.length - limit)} further lines
