@@ -49,7 +49,7 @@ test("a proposed start command gives each member and check a Postgres of its own
       lead: (request) =>
         [
           shell(psql("create table mine ()")),
-          call("Task", { subagent_type: "code", description: "Count", prompt: "Count" }),
+          call("Task", { agent_type: "code", description: "Count", prompt: "Count" }),
         ][request.turn] ?? lead({ ...request, turn: request.turn - 2 }),
       code: turns(tables, "Counted."),
       api: turns(
