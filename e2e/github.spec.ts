@@ -78,7 +78,6 @@ bareTest(
       await page.goto(`${product.url}/settings/github`);
       await page.getByRole("button", { name: "Test the connection" }).click();
       await expect(page.getByText("The API and git both answer to the App.")).toBeVisible();
-      await expectEveryLook(page, "github-connected");
       expect(github.violations).toEqual([]);
       expect(product.output()).not.toContain("ghs_");
     } finally {

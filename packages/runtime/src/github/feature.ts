@@ -3,6 +3,7 @@ import type { Feature } from "../feature.ts";
 import { handleNextDelivery } from "./inbound/handle.ts";
 import { CONFLICT_JOB, lookAfterConflict } from "./inbound/look-after.ts";
 import { fetchMissedDeliveries } from "./inbound/missed.ts";
+import { waitOutBurst } from "./inbound/receive.ts";
 import { tickSchedules } from "./inbound/schedules.ts";
 import { jobOfQueue, wakeWhenDue, workOnLanes } from "./lanes.ts";
 import { postMemoryPullRequest } from "./outbound/pull-request.ts";
@@ -15,8 +16,10 @@ export const githubFeature: Feature = {
   tools: (agent) => reviewTools(agent.runtime, agent.sessionId),
   impliedTools: [REVIEW_TOOL],
   jobs: {
-    [jobOfQueue("deliveries")]: (runtime) =>
-      workOnLanes(runtime, "deliveries", (lane) => handleNextDelivery(runtime, lane)),
+    async [jobOfQueue("deliveries")](runtime) {
+      await waitOutBurst(runtime);
+      await workOnLanes(runtime, "deliveries", (lane) => handleNextDelivery(runtime, lane));
+    },
     [jobOfQueue("outbox")]: (runtime) =>
       workOnLanes(runtime, "outbox", (lane) => sendNextWrite(runtime, lane)),
     [CONFLICT_JOB]: lookAfterConflict,

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Happening, isSigned, readHappening, readPayload, threadOf } from "@rbs/github";
 import { requeueDelivery, saveDelivery } from "@rbs/store";
 import { perRuntime, type Runtime } from "../../runtime.ts";
@@ -16,8 +17,8 @@ export type Reception =
   { accepted: false; reason: string } | { accepted: true; id: string; isRepeat: boolean; reason: string };
 
 /** Work starts once deliveries have paused for this long, so that it does not slow the answers to a burst. */
-const QUIET_MS = 50;
-const LONGEST_DELAY_MS = 3000;
+const QUIET_MS = 200;
+const LONGEST_DELAY_MS = 5000;
 
 export async function webhookSecrets(runtime: Runtime): Promise<string[]> {
   const { app } = await connectionOf(runtime);
@@ -61,7 +62,7 @@ export async function storeDelivery(
     reason: reason ?? "",
     payload: happening && json,
   });
-  if (happening) wakerOf(runtime)();
+  if (happening) wakeAfterBurst(runtime);
   return {
     isRepeat: !isNew,
     reason: isNew ? (reason ?? "Queued.") : "This delivery has been received before.",
@@ -74,20 +75,30 @@ function laneOf(happening: Happening): string {
   return happening.repository.toLowerCase() + part;
 }
 
-const wakerOf = perRuntime((runtime) => {
-  let timer: NodeJS.Timeout | undefined;
-  let waitingSince = 0;
+const burstOf = perRuntime((runtime) => {
+  const burst = { timer: undefined as NodeJS.Timeout | undefined, since: 0 };
+  runtime.onClose(() => clearTimeout(burst.timer));
+  return burst;
+});
+
+function wakeAfterBurst(runtime: Runtime): void {
+  const burst = burstOf(runtime);
   const wake = (): void => {
-    timer = undefined;
+    burst.timer = undefined;
     // The workers' own sweep finds the deliveries if this fails.
     wakeQueue(runtime.db.pool, "deliveries").catch(() => {});
   };
-  runtime.onClose(() => clearTimeout(timer));
-  return (): void => {
-    if (!timer) [timer, waitingSince] = [setTimeout(wake, QUIET_MS), Date.now()];
-    else if (Date.now() - waitingSince < LONGEST_DELAY_MS) timer.refresh();
-  };
-});
+  if (!burst.timer) Object.assign(burst, { timer: setTimeout(wake, QUIET_MS), since: Date.now() });
+  else if (Date.now() - burst.since < LONGEST_DELAY_MS) burst.timer.refresh();
+}
+
+/** A worker in the web process makes way for acknowledgements. */
+export async function waitOutBurst(runtime: Runtime): Promise<void> {
+  const burst = burstOf(runtime);
+  const { timer } = burst;
+  for (const until = Date.now() + LONGEST_DELAY_MS; timer && burst.timer === timer && Date.now() < until; )
+    await sleep(25);
+}
 
 /** Handles a delivery again, under today's settings and permissions. What it matches starts anew. */
 export async function replayDelivery(runtime: Runtime, id: string): Promise<void> {
