@@ -25,6 +25,7 @@ export class Machine {
   ) {
     mkdirSync(home, { recursive: true });
     this.start();
+    process.once("exit", () => this.child.kill("SIGKILL"));
   }
 
   get pid(): number {
@@ -45,12 +46,18 @@ export class Machine {
     const [program = "", ...args] = this.hasSmallDisk ? ["unshare", ...mounted] : worker;
     this.child = spawn(program, args, {
       env: { PATH: process.env.PATH, ...this.env, RBS_HOME: this.home },
-      stdio: ["ignore", log, log],
+      stdio: ["ignore", "pipe", log],
     });
     this.expected = false;
+    let wasReady = false;
+    this.child.stdout?.on("data", () => {
+      wasReady = true;
+    });
     this.exited = once(this.child, "exit").then(([code, signal]) => {
       if (this.expected) return;
-      this.crashes.push(`A worker ended by itself, with ${signal ?? code}. See ${this.home}.log`);
+      // One that starts while Postgres is down says so and exits, and a supervisor starts it again.
+      if (wasReady)
+        this.crashes.push(`A worker ended by itself, with ${signal ?? code}. See ${this.home}.log`);
       this.start();
     });
   }

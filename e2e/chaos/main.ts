@@ -5,6 +5,7 @@ import { CAN_MOUNT } from "./fleet.ts";
 import { runChaos } from "./run.ts";
 
 isolate(process.env);
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 const { values } = parseArgs({
   options: {
     seed: { type: "string", default: "1" },

@@ -3,7 +3,9 @@ import type { ToolCall } from "@rbs/protocol";
 import { readEvents } from "@rbs/store";
 import { type HookEvent, hooksFor } from "@rbs/workspace";
 import type { AgentRun } from "../agents/agent-run.ts";
+import { saveLateChanges } from "../agents/turn.ts";
 import type { Feature } from "../feature.ts";
+import { sessionGit, startOf } from "../sessions/session-git.ts";
 
 const MAX_SEND_BACKS = 3;
 const OUTPUT_LENGTH = 10_000;
@@ -54,6 +56,15 @@ async function sendBacks({ runtime, sessionId, id }: AgentRun): Promise<number> 
   return turns.length - 1 - turns.findLastIndex((turn) => turn.type === "turn.ended" && !turn.sentBack);
 }
 
+async function pathsChangedSoFar(agent: AgentRun): Promise<string[]> {
+  const { runtime, sessionId, member } = agent;
+  await saveLateChanges(agent);
+  const { firstCommit } = startOf(member.session);
+  const { git } = await sessionGit(runtime, sessionId);
+  const files = await git.diff(firstCommit, member.view.head ?? firstCommit, { maxPatchBytes: 0 });
+  return files.filter(({ status }) => status !== "deleted").map(({ path }) => path);
+}
+
 export const hooksFeature: Feature = {
   name: "hooks",
 
@@ -69,8 +80,9 @@ export const hooksFeature: Feature = {
   },
 
   async beforeFinish(agent) {
-    if (agent.readOnly) return undefined;
-    const complaint = await runHooks(agent, "before_finish");
+    if (agent.readOnly || hooksFor(agent.member.workspace.hooks, "before_finish").length === 0)
+      return undefined;
+    const complaint = await runHooks(agent, "before_finish", undefined, await pathsChangedSoFar(agent));
     if (complaint === undefined) return undefined;
     if ((await sendBacks(agent)) < MAX_SEND_BACKS) return `You cannot finish yet. ${complaint}`;
     const text = `${agent.id} finishes with a failing hook, after being sent back ${MAX_SEND_BACKS} times.`;

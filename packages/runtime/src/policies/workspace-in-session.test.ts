@@ -94,7 +94,7 @@ test("a hook refuses a call, formats an edit within its step, and sends an agent
       "WORKSPACE.rbs": `
 native.define_agent_hook(name = "guard", on = "before_tool", tools = ["bash"], shell_cmd = "echo no shells; exit 1")
 native.define_agent_hook(name = "upper", on = "after_edit", shell_cmd = "sed -i 's/.*/\\\\U&/' a.txt; touch formatted")
-native.define_agent_hook(name = "gate", on = "before_finish", shell_cmd = "echo not yet; exit 1")
+native.define_agent_hook(name = "gate", on = "before_finish", paths = ["*.txt"], shell_cmd = "echo not yet: {paths}; exit 1")
 `,
     },
     script: turns(
@@ -105,7 +105,7 @@ native.define_agent_hook(name = "gate", on = "before_finish", shell_cmd = "echo 
   const session = await team.run("Go");
   const last = team.model.requests.at(-1);
   expect(last.results[0].text).toMatch(/^Not run\. The hook guard failed:\n.*no shells/s);
-  expect(last.userText.match(/not yet/g)).toHaveLength(3);
+  expect(last.userText.match(/not yet: a\.txt/g)).toHaveLength(3);
   expect(
     (await team.eventsOf(session.id, "checkpoint")).map(({ files }) => files.map(({ path }) => path)),
   ).toEqual([["a.txt", "formatted"]]);

@@ -1,13 +1,15 @@
 import { EventEmitter } from "node:events";
 import { Refusal } from "@rbs/protocol";
-import { addJob, readEvents, SESSION_NEWS_JOB } from "@rbs/store";
-import { Logger, type Runner, run, type TaskList, type WorkerEvents } from "graphile-worker";
+import { addJob, readEvents, SESSION_NEWS_JOB, unlockForgottenJobs } from "@rbs/store";
+import { Logger, run, type TaskList, type WorkerEvents } from "graphile-worker";
 import { z } from "zod";
 import { allFeatures } from "../agents/all-features.ts";
 import { PUBLISH_JOB, publishOrThrow } from "../result/publish.ts";
 import type { Runtime } from "../runtime.ts";
+import { repeat } from "./repeat.ts";
 
 const CONCURRENT_JOBS = 6;
+const UNLOCK_MS = 5000;
 
 const News = z.object({ sessionId: z.string(), seq: z.number() });
 const Publish = z.object({
@@ -44,10 +46,20 @@ function taskListOf(runtime: Runtime): TaskList {
 }
 
 /** Runs the background jobs. `onPool` gets the name that they are locked under. */
-export function startJobs(runtime: Runtime, onPool: (id: string) => void): Promise<Runner> {
+export async function startJobs(
+  runtime: Runtime,
+  onPool: (id: string) => void,
+): Promise<{ stop(): Promise<void> }> {
   const events = new EventEmitter() as WorkerEvents;
-  events.on("pool:create", ({ workerPool }) => onPool(workerPool.id));
-  return run({
+  const running = new Set<string>();
+  let pool = "";
+  events.on("pool:create", ({ workerPool }) => {
+    pool = workerPool.id;
+    onPool(pool);
+  });
+  events.on("job:start", ({ job }) => running.add(String(job.id)));
+  events.on("job:complete", ({ job }) => running.delete(String(job.id)));
+  const runner = await run({
     pgPool: runtime.db.pool,
     taskList: taskListOf(runtime),
     parsedCronItems: [],
@@ -59,4 +71,8 @@ export function startJobs(runtime: Runtime, onPool: (id: string) => void): Promi
       if (level === "error" || level === "warning") runtime.logger.warn(message);
     }),
   });
+  const stopUnlocking = repeat(runtime.logger, UNLOCK_MS, () =>
+    unlockForgottenJobs(runtime.db.pool, pool, [...running]),
+  );
+  return { stop: () => stopUnlocking().then(() => runner.stop()) };
 }

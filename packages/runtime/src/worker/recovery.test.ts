@@ -1,6 +1,14 @@
 import { readdirSync } from "node:fs";
 import { call } from "@rbs/agent/testing";
-import { claimAgent, heartbeat, LeaseLostError, reapSilentWorkers, withSession } from "@rbs/store";
+import {
+  addJob,
+  claimAgent,
+  heartbeat,
+  LeaseLostError,
+  reapSilentWorkers,
+  SESSION_NEWS_JOB,
+  withSession,
+} from "@rbs/store";
 import { expect, test } from "vitest";
 import { workFolder } from "../environment/folders.ts";
 import { controlSession, sendMessage, startWorker } from "../index.ts";
@@ -181,4 +189,23 @@ test("a sandbox that dies between two calls loses nothing of the first", async (
   const chain = await team.eventsOf(session.id, "checkpoint");
   expect(chain.slice(1).map(({ parent }) => parent)).toEqual(chain.slice(0, -1).map(({ commit }) => commit));
   expect((await team.eventsOf(session.id, "sandbox.started")).length).toBeGreaterThan(1);
+});
+
+test("a job whose end could not be stored is unlocked and run again", async () => {
+  const team = await harness({ script: () => "Done." });
+  const jobs = (text) => team.db.pool.query(text);
+  await until(async () => (await jobs("SELECT FROM workers WHERE job_pool IS NOT NULL")).rowCount);
+  await addJob(
+    team.db.pool,
+    SESSION_NEWS_JOB,
+    { sessionId: "gone", seq: 1 },
+    { key: "lost", runAt: new Date(2100, 0) },
+  );
+  await jobs(`UPDATE graphile_worker._private_jobs SET run_at = now(), locked_at = now() - interval '1 minute',
+    locked_by = (SELECT job_pool FROM workers) WHERE key = 'lost'`);
+  expect(
+    await until(
+      async () => (await jobs("SELECT FROM graphile_worker.jobs WHERE key = 'lost'")).rowCount === 0,
+    ),
+  ).toBe(true);
 });

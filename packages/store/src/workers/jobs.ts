@@ -27,3 +27,15 @@ export async function addJob(
     [task, JSON.stringify(payload), options.runAt ?? null, options.key ?? null, options.maxAttempts ?? null],
   );
 }
+
+/**
+ * Frees the jobs that a live pool has locked and is not running. That happens when Postgres goes away
+ * just as a job is taken or ends, and graphile-worker would leave them for four hours.
+ */
+export async function unlockForgottenJobs(sql: Queryable, pool: string, runningIds: string[]): Promise<void> {
+  await sql.query(
+    `UPDATE graphile_worker._private_jobs SET locked_at = NULL, locked_by = NULL
+     WHERE locked_by = $1 AND locked_at < now() - interval '10 seconds' AND id <> ALL($2::bigint[])`,
+    [pool, runningIds],
+  );
+}
