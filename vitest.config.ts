@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
@@ -9,6 +10,8 @@ export default defineConfig({
     hookTimeout: 120_000,
     // Importing the runtime takes seconds, and most test files need it.
     isolate: false,
+    // Tests wait on processes as much as they compute.
+    maxWorkers: Math.min(8, availableParallelism() + 1),
     experimental: { fsModuleCache: true },
   },
 });

@@ -5,7 +5,7 @@ export default defineConfig({
   testDir: ".",
   testMatch: "*.spec.ts",
   outputDir: "../test-results",
-  workers: 1,
+  workers: 2,
   timeout: 240_000,
   expect: { timeout: 45_000 },
   reporter: "list",
