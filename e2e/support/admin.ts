@@ -28,7 +28,7 @@ export async function createAdmin(product: Product): Promise<Admin> {
     const response = await http.fetch(`/api${path}`, { method, data, maxRetries: 1 });
     const text = await response.text();
     if (!response.ok()) throw new Error(`${method} ${path} answered ${response.status()}: ${text}`);
-    return text ? JSON.parse(text) : undefined;
+    return JSON.parse(text || "null");
   };
   await api("POST", "/invitations/accept", { ...ADMIN, token: new URL(product.joinLink).hash.slice(1) });
   return {
