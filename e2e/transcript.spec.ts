@@ -121,7 +121,7 @@ test("a 10 MB line, a binary file and 5,000 changed files leave the page small a
   expect(await page.locator("body *").count()).toBeLessThan(6000);
   expect((await page.locator("body").innerText()).length).toBeLessThan(200_000);
   await changes.getByLabel("Filter 5,002 files").fill("f4999");
-  await expect(changes.getByRole("button")).toHaveText([/gen\/f4999.txt/]);
+  await expect(changes.locator("[data-path]")).toHaveText([/gen\/f4999.txt/]);
 });
 
 test("a long transcript opens at its end, loads backwards, and holds few rows", async ({
