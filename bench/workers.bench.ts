@@ -14,6 +14,14 @@ function edit(turn: number): ScriptedReply {
   return call("write_file", { path: pathOf(turn % 200), content: `// ${turn}\n` });
 }
 
+function live({ heapUsed, external }: NodeJS.MemoryUsage): number {
+  return heapUsed + external;
+}
+
+function inMb(bytes: number): string {
+  return `${(bytes / MB).toFixed(0)} MB`;
+}
+
 function fiftyAtOnce(): Promise<Measurement[]> {
   const turnOf = new Map<string, number>();
   let steps = 0;
@@ -29,13 +37,13 @@ function fiftyAtOnce(): Promise<Measurement[]> {
         until(() => turnOf.size === count && [...turnOf.values()].every((turn) => turn >= 3));
       await team.start("0");
       await allWork(1);
-      const one = (await worker.memory()).rss;
+      const one = await worker.memory();
       for (let agent = 1; agent < AGENTS; agent++) await team.start(String(agent));
       await allWork(AGENTS);
       const before = steps;
       await sleep(WATCHED_MS);
       const [taken, ideal] = [steps - before, (AGENTS * WATCHED_MS) / LATENCY_MS];
-      const all = (await worker.memory()).rss;
+      const all = await worker.memory();
       return [
         {
           name: "Step rate of 50 editing agents on one worker, against the ideal",
@@ -45,10 +53,11 @@ function fiftyAtOnce(): Promise<Measurement[]> {
         },
         {
           name: "Worker memory for each extra running agent",
-          value: (all - one) / MB / (AGENTS - 1),
+          // Pages freed since the start can hide growth from the resident size, so the larger counts.
+          value: Math.max(all.rss - one.rss, live(all) - live(one)) / MB / (AGENTS - 1),
           unit: "MB",
           target: { atMost: 5 },
-          detail: `resident: ${(one / MB).toFixed(0)} MB with one, ${(all / MB).toFixed(0)} MB with ${AGENTS}`,
+          detail: `with ${AGENTS} against one: live ${inMb(live(all))} against ${inMb(live(one))}; resident ${inMb(all.rss)} against ${inMb(one.rss)}`,
         },
       ];
     },
@@ -66,8 +75,7 @@ function thousandSessions(): Promise<Measurement> {
       return worker.memory();
     };
     const [early, late] = [await after(100), await after(900)];
-    const both = (kind: "rss" | "heapUsed"): string =>
-      `${(late[kind] / MB).toFixed(0)} MB against ${(early[kind] / MB).toFixed(0)} MB`;
+    const both = (kind: "rss" | "heapUsed"): string => `${inMb(late[kind])} against ${inMb(early[kind])}`;
     return {
       name: "Worker memory after 1,000 sessions, against after 100",
       value: late.rss / early.rss,
