@@ -23,7 +23,8 @@ export function createPool(url: string, options: PoolOptions): pg.Pool {
     keepAlive: true,
     application_name: "rbs",
     // Prisma's adapter reads and writes timestamps as if the session were in UTC.
-    options: "-c timezone=UTC",
+    // Every query here is short, so compiling one costs more than running it.
+    options: "-c timezone=UTC -c jit=off",
     types,
   });
   pool.on("error", ignoreDroppedConnection);
