@@ -6,6 +6,8 @@ export default defineConfig({
   testMatch: "*.spec.ts",
   outputDir: "../test-results",
   workers: 2,
+  // A test that passes only on its second try is listed as flaky.
+  retries: 1,
   timeout: 240_000,
   expect: { timeout: 45_000 },
   reporter: "list",

@@ -145,13 +145,16 @@ test("a long transcript opens at its end, loads backwards, and holds few rows", 
   expect(pages).toHaveLength(1);
 
   const seen = new Set();
-  await transcript.hover();
   await expect(async () => {
     const steps = [...(await transcript.innerText()).matchAll(/This is step (\d+)/g)].map(([, step]) =>
       Number(step),
     );
     for (const step of steps) seen.add(step);
-    await page.mouse.wheel(0, -500);
+    // A wheel event lands at a time of its own, and could undo the jump to the end below.
+    await transcript.evaluate(async (pane) => {
+      pane.scrollBy(0, -500);
+      await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+    });
     expect(seen).toContain(1);
   }).toPass({ intervals: [100] });
   expect(seen.size).toBe(STEPS);
