@@ -15,13 +15,13 @@ const MAX_TALK_STEPS = 12;
 export async function checkIn(agent: AgentRun): Promise<Inbox | null> {
   const { runtime, member, conversation } = agent;
   const isMember = agent.id === member.id;
-  await member.refresh([agent.id]);
+  // Kept here, since another subagent's refresh may replace the member's picture at any wait.
+  let session = await member.refresh([agent.id]);
   while (isMember && member.mayGoOn && member.view.chores.length > 0) {
     await doChores(agent);
-    await member.refresh();
+    session = await member.refresh();
   }
-  // Another subagent's refresh may replace the member's picture at any wait.
-  const { team, lastSeq } = isMember ? member.session : await member.refresh([agent.id]);
+  const { team, lastSeq } = session;
   const view = findAgent(team, agent.id);
   if (!member.mayGoOn || !view || view.state === "stopped") return null;
   if (view.unread === 0 && conversation.due().kind === "nothing") return inboxOf([], false);
