@@ -4,15 +4,13 @@ import type { ToolCall } from "@rbs/protocol";
 import type { SessionTx } from "@rbs/store";
 import type { Workplace } from "../environment/workplace.ts";
 import { warnOfOverlaps } from "../merges/overlaps.ts";
-import { fileChangeOf } from "../result/diff.ts";
 import type { Runtime } from "../runtime.ts";
 import { tell } from "../team/mailbox.ts";
 import { blameFullDisk } from "../worker/disk.ts";
 import type { AgentRun } from "./agent-run.ts";
 import { allFeatures } from "./all-features.ts";
+import { checkpointEvent } from "./checkpoint-event.ts";
 import type { Write } from "./journal.ts";
-
-const LISTED_FILES = 1000;
 
 interface Saved {
   checkpoint: Checkpoint | null;
@@ -52,17 +50,7 @@ async function checkpointWrite(
     async apply(tx) {
       if (checkpoint) {
         tx.addPack(checkpoint);
-        tx.append({
-          type: "checkpoint",
-          agentId: agent.id,
-          chain: member.id,
-          commit: checkpoint.commit,
-          parent: checkpoint.parent,
-          kind: "step",
-          callIds: call ? [call.id] : [],
-          files: checkpoint.files.slice(0, LISTED_FILES).map(fileChangeOf),
-          patch: member.masker.mask(cleanText(checkpoint.patch)),
-        });
+        tx.append(checkpointEvent(agent, checkpoint, { kind: "step", callIds: call ? [call.id] : [] }));
       }
       if (problem) {
         tx.append({ type: "checkpoint.failed", agentId: agent.id, message: problem });

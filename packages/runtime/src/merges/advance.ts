@@ -1,13 +1,11 @@
-import { cleanText } from "@rbs/agent";
 import type { Packed } from "@rbs/git";
-import type { EventOf, FileChange } from "@rbs/protocol";
+import type { FileChange } from "@rbs/protocol";
 import type { SessionTx } from "@rbs/store";
 import type { AgentRun } from "../agents/agent-run.ts";
-import { fileChangeOf } from "../result/diff.ts";
+import { type CheckpointCause, checkpointEvent } from "../agents/checkpoint-event.ts";
 import { sessionGit } from "../sessions/session-git.ts";
 
 const LIMITS = { maxPatchBytes: 256_000, maxFilePatchBytes: 64_000 };
-const LISTED_FILES = 1000;
 
 export interface Advance {
   files: FileChange[];
@@ -22,28 +20,19 @@ export async function advanceTo(
   agent: AgentRun,
   parent: string,
   packed: Packed,
-  about: Pick<EventOf<"checkpoint">, "kind" | "callIds" | "source">,
+  cause: CheckpointCause,
 ): Promise<Advance> {
   const { git } = await sessionGit(agent.runtime, agent.sessionId);
   await git.addPacks([packed]);
   const { commit } = packed;
-  const diffs = await git.diff(parent, commit, LIMITS);
-  const files = diffs.slice(0, LISTED_FILES).map(fileChangeOf);
-  const patch = agent.member.masker.mask(cleanText(diffs.map((file) => file.patch).join("")));
+  const files = await git.diff(parent, commit, LIMITS);
+  const patch = files.map((file) => file.patch).join("");
+  const event = checkpointEvent(agent, { commit, parent, files, patch }, cause);
   return {
-    files,
+    files: event.files,
     record(tx) {
       tx.addPack(packed);
-      tx.append({
-        type: "checkpoint",
-        agentId: agent.id,
-        chain: agent.id,
-        commit,
-        parent,
-        files,
-        patch,
-        ...about,
-      });
+      tx.append(event);
     },
     async checkOut(base) {
       const workplace = await agent.workplaceIfOpen();
