@@ -92,6 +92,7 @@ export interface BackgroundCommand {
 
 /** A long-lived program with two-way pipes, such as an MCP server. */
 export interface PipedProcess {
+  /** Once the program has ended this rejects, but only after `finished` has said why. */
   write(data: Uint8Array | string): Promise<void>;
   onData(listener: (chunk: Buffer) => void): void;
   finished: Promise<{ exitCode: number | null; stderr: string }>;

@@ -47,7 +47,10 @@ export async function openPipedProcess(call: Call, launch: Launch): Promise<Pipe
     const ended = (): boolean => call.exitCode !== undefined;
     const before = call.feeds;
     if (!ended()) await writeFile(call.shell, call.pathOf("in"), data);
-    if (ended()) throw new Error("Cannot write to a process that has ended.");
+    if (ended()) {
+      await finished;
+      throw new Error("Cannot write to a process that has ended.");
+    }
     const copy = `(export "$rbs_tag=${call.id}_"; exec cat ${shellQuote(call.pathOf("in"))} 1<>${fifo} 4>&-)`;
     await call.shell.request(`{ ${copy}; echo "${call.id} fed 1" >&4; } >/dev/null 2>&1 &`);
     await call.until(() => call.feeds > before || ended());

@@ -24,15 +24,15 @@ export class SandboxTransport implements Transport {
   async start(): Promise<void> {
     this.process = await this.open();
     this.process.onData((chunk) => this.receive(chunk));
-    void this.process.finished
-      .then(
-        ({ exitCode, stderr }) => `it ended with exit code ${exitCode}. ${stderr.trim().slice(-1000)}`.trim(),
-        () => "its sandbox is gone",
-      )
-      .then((ending) => {
-        this.ending ??= ending;
-        this.onclose?.();
-      });
+    const end = (ending: string): void => {
+      this.ending ??= ending;
+      this.onclose?.();
+    };
+    void this.process.finished.then(
+      ({ exitCode, stderr }) =>
+        end(`it ended with exit code ${exitCode}. ${stderr.trim().slice(-1000)}`.trim()),
+      () => end("its sandbox is gone"),
+    );
   }
 
   async send(message: JSONRPCMessage): Promise<void> {

@@ -119,6 +119,22 @@ test("a server that cannot start is a warning, and one that exits on the version
   expect(tools.map(({ name }) => name)).toEqual(["mcp__old__find"]);
 });
 
+test("a server that exits before the first message is explained by its own words", async () => {
+  const openProcess = async (command, options) => {
+    const process = await box.sandbox.openProcess(command, options);
+    const isTaken = () =>
+      process.write("\n").then(
+        () => true,
+        () => false,
+      );
+    while (await isTaken());
+    return process;
+  };
+  const sandbox = { alive: true, openProcess };
+  const { warnings } = await connect(['"broken", command = "no-such-program"'], { sandbox });
+  expect(warnings[0]).toMatch(/"broken": not connected.*127.*not found/s);
+});
+
 test("a server on the official SDK works, also when it speaks only the newest protocol", async () => {
   const contents = `
     import { McpServer } from "@modelcontextprotocol/server";
