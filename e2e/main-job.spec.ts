@@ -1,5 +1,6 @@
 import {
   ADMIN,
+  agentRow,
   bareTest,
   byPrompt,
   call,
@@ -97,7 +98,7 @@ bareTest(
       await expectEveryLook(page, "new-session");
       await page.getByRole("button", { name: "Start session" }).click();
 
-      await page.getByRole("treeitem", { name: /api/ }).click();
+      await agentRow(page, "api").click();
       const api = page.getByRole("region", { name: "Transcript of api" });
       await expect(api.getByText("The limit is missing.")).toBeVisible();
       // The command has not ended, so this can only have been streamed.
@@ -117,7 +118,7 @@ bareTest(
       await expect(api.getByText("The api part is ready.")).toHaveCount(1);
       await expect(page.getByTestId("session-state")).toHaveText("Done");
 
-      await page.getByRole("treeitem", { name: /lead/ }).click();
+      await agentRow(page, "lead").click();
       await expect(
         page.getByRole("region", { name: "Transcript of lead" }).getByText("limited to 100", { exact: true }),
       ).toBeVisible();

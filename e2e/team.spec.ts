@@ -1,4 +1,15 @@
-import { byPrompt, call, expect, expectEveryLook, gate, git, PHONE, say, test } from "./support/index.ts";
+import {
+  agentRow,
+  byPrompt,
+  call,
+  expect,
+  expectEveryLook,
+  gate,
+  git,
+  PHONE,
+  say,
+  test,
+} from "./support/index.ts";
 
 const FILES = { "README.md": "# Shop\n" };
 
@@ -71,7 +82,7 @@ test("a session pauses, resumes and stops from its page", async ({ page, product
   product.script(byPrompt({ Ponder: [gate().hold("Never said.")] }));
   const id = await admin.startSession((await admin.addRepository(FILES)).id, "Ponder");
   await page.goto(`/sessions/${id}`);
-  const lead = page.getByRole("treeitem", { name: /lead/ });
+  const lead = agentRow(page, "lead");
   await page.getByRole("button", { name: "Pause lead" }).click();
   await expect(lead).toContainText("Paused by Admin");
   await page.getByRole("button", { name: "Resume", exact: true }).click();
@@ -155,7 +166,7 @@ test("on a phone, picking an agent opens its transcript, and the sidebar is a dr
   await page.setViewportSize(PHONE);
   await page.goto(`/sessions/${id}`);
   await page.getByRole("link", { name: "Agents" }).click();
-  await page.getByRole("treeitem", { name: /counter/ }).click();
+  await agentRow(page, "counter").click();
   await expect(page.getByRole("region", { name: "Transcript of counter" })).toContainText(
     "There are two words.",
   );

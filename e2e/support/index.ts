@@ -6,6 +6,7 @@ import { type Product, startProduct } from "./product.ts";
 export { expect } from "@playwright/test";
 export { call, say, think } from "@rbs/agent/testing";
 export * from "./admin.ts";
+export * from "./agent-tree.ts";
 export * from "./looks.ts";
 export * from "./problems.ts";
 export * from "./product.ts";
