@@ -128,10 +128,14 @@ export function searchEntries(
   const phrase = spacedTerms(query);
   const best: SearchHit[] = [];
   for (let row = 0; row < entries.length; row++) {
-    const [entry, matched] = [entries[row], matchedTerms[row]];
-    if (!entry || !matched) continue;
-    const hasPhrase = matched > 1 && matched === terms.size && fieldsOf(entry).content.includes(phrase);
-    const score = ((sums[row] ?? 0) * (hasPhrase ? PHRASE_BOOST : 1) * matched) / terms.size;
+    const matched = matchedTerms[row] ?? 0;
+    const plainScore = ((sums[row] ?? 0) * matched) / terms.size;
+    const boost = matched > 1 && matched === terms.size ? PHRASE_BOOST : 1;
+    // Most entries of a large memory cannot make the list, and their text need not be read.
+    if (plainScore * boost <= (best[limit - 1]?.score ?? 0)) continue;
+    const entry = entries[row];
+    if (!entry) continue;
+    const score = boost > 1 && fieldsOf(entry).content.includes(phrase) ? plainScore * boost : plainScore;
     const place = best.findLastIndex((hit) => hit.score >= score) + 1;
     if (place >= limit) continue;
     best.splice(place, 0, { entry, score });
