@@ -1,11 +1,13 @@
 import { chromium, type Page } from "@playwright/test";
+import { snapshotFolds } from "@rbs/runtime";
 import { indexEvents } from "@rbs/store";
 import { findChromium } from "../../e2e/support/chromium.ts";
 import { type Measurement, median, timeMs } from "../measurement.ts";
 import { REPOSITORY, startInstallation } from "./installation.ts";
 
 const SIZES = { short: 500, long: 50_000 };
-const ROUNDS = 7;
+/** Each is visited twice, and a web process remembers a session from its first visit. */
+const SESSIONS = 5;
 const SCROLLS = 40;
 
 type Size = keyof typeof SIZES;
@@ -15,8 +17,8 @@ function countNodes(page: Page): Promise<number> {
 }
 
 /** Usable: the last step is on the screen, and a click opens its call. */
-async function openTranscript(page: Page, size: Size): Promise<void> {
-  await page.goto(`/sessions/${size}`);
+async function openTranscript(page: Page, id: string): Promise<void> {
+  await page.goto(`/sessions/${id}`);
   await page.getByText("Step last:").waitFor();
   await page.locator("article button[aria-expanded=false]").last().click();
   await page.locator("article button[aria-expanded=true]").waitFor();
@@ -35,8 +37,13 @@ async function mostNodesWhileScrolling(page: Page): Promise<number> {
 
 export async function measureLongSession(): Promise<Measurement[]> {
   const installation = await startInstallation(async (history, db) => {
-    for (const [id, events] of Object.entries(SIZES)) await history.addSession(id, REPOSITORY, events);
+    await history.addSession("warm-up", REPOSITORY, SIZES.short);
+    for (let index = 0; index < SESSIONS; index++)
+      for (const [size, events] of Object.entries(SIZES))
+        await history.addSession(`${size}${index}`, REPOSITORY, events);
+    // What workers do while a session runs.
     await indexEvents(db, Number.POSITIVE_INFINITY);
+    await snapshotFolds(db, Number.POSITIVE_INFINITY);
   });
   const browser = await chromium.launch({ executablePath: findChromium() });
   try {
@@ -47,38 +54,40 @@ export async function measureLongSession(): Promise<Measurement[]> {
       viewport: { width: 1440, height: 900 },
     });
     page.setDefaultTimeout(120_000);
-    const views: Record<string, (size: Size) => Promise<void>> = {
-      transcript: (size) => openTranscript(page, size),
-      async overview(size) {
-        await page.goto(`/sessions/${size}?tab=overview`);
+    const views: Record<string, (id: string) => Promise<void>> = {
+      transcript: (id) => openTranscript(page, id),
+      async overview(id) {
+        await page.goto(`/sessions/${id}?tab=overview`);
         await page.getByText("Checks and tests").waitFor();
       },
-      async timeline(size) {
-        await page.goto(`/sessions/${size}?tab=timeline`);
+      async timeline(id) {
+        await page.goto(`/sessions/${id}?tab=timeline`);
         await page.locator("[data-lane] a").first().waitFor();
       },
     };
-    await openTranscript(page, "short");
 
     const measurements: Measurement[] = [];
     const nodes: Record<Size, number[]> = { short: [], long: [] };
     for (const [name, open] of Object.entries(views)) {
-      const times: Record<Size, number[]> = { short: [], long: [] };
-      for (let round = 0; round < ROUNDS; round++)
-        for (const size of ["short", "long"] as const) {
-          times[size].push(await timeMs(() => open(size)));
-          if (round === 0)
-            nodes[size].push(
-              await (name === "transcript" ? mostNodesWhileScrolling(page) : countNodes(page)),
-            );
-        }
-      const [short, long] = [median(times.short), median(times.long)];
-      measurements.push({
-        name: `${name === "transcript" ? "Open" : "Reopen"} the ${name} of 50,000 events, against 500`,
-        value: long / short,
-        target: { atMost: 2 },
-        detail: `${long.toFixed(0)} ms against ${short.toFixed(0)} ms; first visit ${times.long[0]?.toFixed(0)} ms against ${times.short[0]?.toFixed(0)} ms`,
-      });
+      await open("warm-up");
+      for (const visit of ["Open", "Reopen"]) {
+        const times: Record<Size, number[]> = { short: [], long: [] };
+        for (let index = 0; index < SESSIONS; index++)
+          for (const size of ["short", "long"] as const) {
+            times[size].push(await timeMs(() => open(`${size}${index}`)));
+            if (visit === "Open" && index === 0)
+              nodes[size].push(
+                await (name === "transcript" ? mostNodesWhileScrolling(page) : countNodes(page)),
+              );
+          }
+        const [short, long] = [median(times.short), median(times.long)];
+        measurements.push({
+          name: `${visit} the ${name} of 50,000 events, against 500`,
+          value: long / short,
+          target: { atMost: 2 },
+          detail: `${long.toFixed(0)} ms against ${short.toFixed(0)} ms`,
+        });
+      }
     }
     const detail = `transcript while scrolling, overview, timeline: ${nodes.long.join(", ")} against ${nodes.short.join(", ")}`;
     return [

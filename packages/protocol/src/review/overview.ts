@@ -33,6 +33,9 @@ export type Overview = z.infer<typeof Overview>;
 
 export type OverviewState = Omit<Overview, "checks"> & { checks: Checks };
 
+/** States are stored. Raise this when `foldOverview` or `foldChecks` would give another for the same log. */
+export const OVERVIEW_FORMAT = 1;
+
 interface Tail<Item> {
   count: number;
   items: Item[];

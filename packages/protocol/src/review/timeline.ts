@@ -46,6 +46,9 @@ export const TIMELINE_EVENTS: EventType[] = [
   "session.forked",
 ];
 
+/** States are stored. Raise this when `TimelineBuilder` would hold another for the same log. */
+export const TIMELINE_FORMAT = 1;
+
 const LONGEST_IDLE_MS = 30_000;
 const BREAK_MS = 1000;
 const LABEL_LENGTH = 100;
@@ -59,14 +62,45 @@ interface Lane extends TimelineLane {
   open: Map<string, TimelineSpan>;
 }
 
+interface StoredTimeline {
+  lanes: (TimelineLane & { open: [string, TimelineSpan][] })[];
+  working: string[];
+  breaks: Timeline["breaks"];
+  origin: number | undefined;
+  now: number;
+}
+
 /** Takes a log's events in order. It grows in place, since a long session has tens of thousands of spans. */
 export class TimelineBuilder {
   private readonly lanes = new Map<string, Lane>();
   private readonly working = new Set<string>();
-  private readonly breaks: Timeline["breaks"] = [];
+  private breaks: Timeline["breaks"] = [];
   /** The wall-clock time of the timeline's zero. A break moves it. */
   private origin: number | undefined;
   private now = 0;
+
+  static fromText(text: string): TimelineBuilder {
+    const { lanes, working, breaks, origin, now }: StoredTimeline = JSON.parse(text);
+    const builder = new TimelineBuilder();
+    for (const lane of lanes) builder.lanes.set(lane.agentId, { ...lane, open: new Map(lane.open) });
+    for (const agentId of working) builder.working.add(agentId);
+    builder.breaks = breaks;
+    builder.origin = origin;
+    builder.now = now;
+    return builder;
+  }
+
+  toText(): string {
+    const { breaks, origin, now } = this;
+    const lanes = [...this.lanes.values()].map((lane) => ({ ...lane, open: [...lane.open] }));
+    return JSON.stringify({
+      lanes,
+      working: [...this.working],
+      breaks,
+      origin,
+      now,
+    } satisfies StoredTimeline);
+  }
 
   apply(event: SessionEvent): void {
     this.advance(Date.parse(event.at), event.type === "session.forked");

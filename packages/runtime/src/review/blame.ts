@@ -5,23 +5,12 @@ import { getSession } from "@rbs/store";
 import type { Runtime } from "../runtime.ts";
 import { sessionGit, startOf } from "../sessions/session-git.ts";
 import { requireAgent } from "../team/states.ts";
+import { type Author, authorsFold } from "./folds.ts";
 import { rememberedFold } from "./remembered-fold.ts";
-
-interface Author {
-  agentId: string;
-  seq: number;
-}
 
 const MAX_LINES = 200_000;
 
-const authorsOf = rememberedFold(
-  ["checkpoint"],
-  () => new Map<string, Author>(),
-  (authors, event) =>
-    event.type === "checkpoint"
-      ? authors.set(event.commit, { agentId: event.agentId ?? event.chain, seq: event.seq })
-      : authors,
-);
+const authorsOf = rememberedFold(authorsFold);
 
 function repositoryPath(given: string): string {
   const path = posix.normalize(given.replace(/^\/workspace\//, ""));

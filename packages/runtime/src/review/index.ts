@@ -3,6 +3,7 @@ export { addComment, decideReview, rememberComment, sendComments } from "./comme
 export { exportSession } from "./export.ts";
 export { forkSession } from "./fork.ts";
 export { reportUsage, searchSessions } from "./indexing.ts";
+export { snapshotFolds } from "./remembered-fold.ts";
 export { seenRequest } from "./seen-request.ts";
 export { sessionOverview, sessionTimeline } from "./summaries.ts";
 export { usageCsv } from "./usage-csv.ts";

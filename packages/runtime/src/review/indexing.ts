@@ -2,6 +2,7 @@ import type { SearchQuery, SearchResults, UsageQuery, UsageReport } from "@rbs/p
 import { indexEvents, searchEvents, usageReport } from "@rbs/store";
 import type { Feature } from "../feature.ts";
 import type { Runtime } from "../runtime.ts";
+import { snapshotFolds } from "./remembered-fold.ts";
 
 const EVERY_MS = 5000;
 const BACKGROUND_BUDGET_MS = 2000;
@@ -12,6 +13,7 @@ export const indexingFeature: Feature = {
   name: "indexing",
   periodic: [
     { everyMs: EVERY_MS, run: async ({ db }) => void (await indexEvents(db, BACKGROUND_BUDGET_MS)) },
+    { everyMs: EVERY_MS, run: ({ db }) => snapshotFolds(db, BACKGROUND_BUDGET_MS) },
   ],
 };
 

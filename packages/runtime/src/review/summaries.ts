@@ -1,26 +1,10 @@
-import {
-  EMPTY_OVERVIEW,
-  foldOverview,
-  OVERVIEW_EVENTS,
-  type Overview,
-  overviewOf,
-  TIMELINE_EVENTS,
-  type Timeline,
-  TimelineBuilder,
-  type TimelineQuery,
-} from "@rbs/protocol";
+import { type Overview, overviewOf, type Timeline, type TimelineQuery } from "@rbs/protocol";
 import type { Runtime } from "../runtime.ts";
+import { overviewFold, timelineFold } from "./folds.ts";
 import { rememberedFold } from "./remembered-fold.ts";
 
-const overviewStateOf = rememberedFold(OVERVIEW_EVENTS, () => EMPTY_OVERVIEW, foldOverview);
-const timelineOf = rememberedFold(
-  TIMELINE_EVENTS,
-  () => new TimelineBuilder(),
-  (builder, event) => {
-    builder.apply(event);
-    return builder;
-  },
-);
+const overviewStateOf = rememberedFold(overviewFold);
+const timelineOf = rememberedFold(timelineFold);
 
 export async function sessionOverview(runtime: Runtime, sessionId: string): Promise<Overview> {
   return overviewOf(await overviewStateOf(runtime, sessionId));

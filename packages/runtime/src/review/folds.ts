@@ -1,0 +1,66 @@
+import {
+  EMPTY_OVERVIEW,
+  type EventType,
+  foldOverview,
+  OVERVIEW_EVENTS,
+  OVERVIEW_FORMAT,
+  type OverviewState,
+  type SessionEvent,
+  TIMELINE_EVENTS,
+  TIMELINE_FORMAT,
+  TimelineBuilder,
+} from "@rbs/protocol";
+import type { FoldKey } from "@rbs/store";
+
+/** Something that review derives from a whole log. */
+export interface LogFold<State> extends FoldKey {
+  types: EventType[];
+  start(): State;
+  apply(state: State, event: SessionEvent): State;
+  toText(state: State): string;
+  fromText(text: string): State;
+}
+
+export interface Author {
+  agentId: string;
+  seq: number;
+}
+
+export const overviewFold: LogFold<OverviewState> = {
+  name: "overview",
+  format: OVERVIEW_FORMAT,
+  types: OVERVIEW_EVENTS,
+  start: () => EMPTY_OVERVIEW,
+  apply: foldOverview,
+  toText: (state) => JSON.stringify(state),
+  fromText: (text) => JSON.parse(text),
+};
+
+export const timelineFold: LogFold<TimelineBuilder> = {
+  name: "timeline",
+  format: TIMELINE_FORMAT,
+  types: TIMELINE_EVENTS,
+  start: () => new TimelineBuilder(),
+  apply(builder, event) {
+    builder.apply(event);
+    return builder;
+  },
+  toText: (builder) => builder.toText(),
+  fromText: (text) => TimelineBuilder.fromText(text),
+};
+
+/** Who made each checkpoint, by its commit. */
+export const authorsFold: LogFold<Map<string, Author>> = {
+  name: "authors",
+  format: 1,
+  types: ["checkpoint"],
+  start: () => new Map(),
+  apply: (authors, event) =>
+    event.type === "checkpoint"
+      ? authors.set(event.commit, { agentId: event.agentId ?? event.chain, seq: event.seq })
+      : authors,
+  toText: (authors) => JSON.stringify([...authors]),
+  fromText: (text) => new Map(JSON.parse(text)),
+};
+
+export const LOG_FOLDS: LogFold<unknown>[] = [overviewFold, timelineFold, authorsFold];
