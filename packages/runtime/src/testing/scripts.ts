@@ -1,7 +1,10 @@
+import { readlinkSync } from "node:fs";
 import { call, type Script, type ScriptedReply, type ScriptedRequest } from "@rbs/agent/testing";
 
-/** Kills every process of a sandbox. The test before it fails on the `host` backend, where that would be the user's. */
-export const KILL_SANDBOX = 'test "$HOME" = /home/agent && test -d /run/rbs && kill -9 -1';
+const NAMESPACE = "/proc/self/ns/pid";
+
+/** Kills every process of a sandbox, and none where the shell can see this process: those would be the user's. */
+export const KILL_SANDBOX: string = `ns=$(readlink ${NAMESPACE}) && test "$ns" != '${readlinkSync(NAMESPACE)}' && kill -9 -1`;
 
 export type Turn = ScriptedReply | Script;
 
