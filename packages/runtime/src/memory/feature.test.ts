@@ -2,7 +2,7 @@ import { call } from "@rbs/agent/testing";
 import { git, writeFiles } from "@rbs/git/testing";
 import { MEMORY_LIMITS } from "@rbs/memory";
 import { LEAD } from "@rbs/protocol";
-import { withSession } from "@rbs/store";
+import { lockMemory, withSession } from "@rbs/store";
 import { expect, test } from "vitest";
 import { changeTeam } from "../team/change-team.ts";
 import { deliver } from "../team/mailbox.ts";
@@ -10,6 +10,7 @@ import { asPerson } from "../team/states.ts";
 import { cast, TESTER, turns, until } from "../testing/index.ts";
 import { harness } from "../testing/per-test.ts";
 import { memoryFeature } from "./feature.ts";
+import { currentMemory } from "./live-memory.ts";
 import { deletePersonMemory, savePersonMemory } from "./person-changes.ts";
 import { memoryReviewQueue } from "./review.ts";
 import { syncMemory } from "./sync/sync.ts";
@@ -252,4 +253,35 @@ test("a session on a working tree reads its uncommitted memory, and is told when
     /went to the branch rbs\/memory.*uncommitted changes to \.rbs\/memory\/general\.md/s,
   );
   expect(made.fileOn("rbs/memory", GENERAL)).not.toContain("Not yet committed.");
+});
+
+test("people and agents who save one text at once all get the id of its one entry", async () => {
+  const content = "Deploys go out on Tuesdays.";
+  let answer = () => {};
+  const locked = new Promise((resolve) => (answer = resolve));
+  const made = await harness({
+    script: turns(() => locked.then(() => call("memory_save", { content })), "Done."),
+  });
+  const repositoryId = made.repository.id;
+  const sessions = [await made.start("One"), await made.start("Two")];
+  await until(() => made.model.requests.length === 2);
+  const waiting =
+    "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
+  const people = await made.db.transaction(async (sql) => {
+    await lockMemory(sql, repositoryId);
+    answer();
+    const saves = [1, 2].map(() => savePersonMemory(made.runtime, repositoryId, { content }, TESTER));
+    // All four have found no such entry, and wait to write theirs.
+    await until(async () => (await made.db.pool.query(waiting)).rowCount >= 4);
+    return saves;
+  });
+
+  const ids = (await Promise.all(people)).map(({ id }) => id);
+  for (const id of sessions) {
+    await made.settled(id);
+    ids.push(/m-\w+/.exec((await outputs(made, id))[0])[0]);
+  }
+  const { view } = await currentMemory(made.runtime, { repositoryId });
+  expect(view.entries()).toHaveLength(1);
+  expect(ids).toEqual(Array(4).fill(view.entries()[0].id));
 });

@@ -1,5 +1,18 @@
-import { MemoryError, type MemoryOperation, MemoryView, readMemoryDirectory } from "@rbs/memory";
-import { type MemoryCursor, type MemoryUpdate, readMemoryUpdate } from "@rbs/store";
+import {
+  type MemoryEntry,
+  MemoryError,
+  type MemoryOperation,
+  MemoryView,
+  readMemoryDirectory,
+} from "@rbs/memory";
+import {
+  lockMemory,
+  type MemoryCursor,
+  type MemoryUpdate,
+  type Queryable,
+  readMemoryUpdate,
+  selectMemoryRecords,
+} from "@rbs/store";
 import { perRuntime, type Runtime } from "../runtime.ts";
 import type { Change } from "./records.ts";
 
@@ -42,6 +55,27 @@ export class LiveMemory {
     return next;
   }
 
+  /** Locks the memory until the transaction ends, so that of two who save one text at once, the second finds it. */
+  async lockAndFind(sql: Queryable, file: string, content: string): Promise<MemoryEntry | undefined> {
+    const { repositoryId } = this.viewpoint;
+    await lockMemory(sql, repositoryId);
+    const known = this.view.findDuplicate(file, content);
+    if (known) return known;
+    const unread = await selectMemoryRecords<MemoryOperation>(sql, repositoryId, {
+      states: ["pending", "proposed"],
+      afterPosition: this.cursor.position,
+    });
+    const news = new MemoryView();
+    news.apply(operationsOf(this.visible(unread)));
+    return news.findDuplicate(file, content);
+  }
+
+  private visible(changes: Change[]): Change[] {
+    return changes.filter(
+      ({ privateTo }) => privateTo === null || privateTo === this.viewpoint.outsiderSession,
+    );
+  }
+
   private async read(rereadTree: boolean): Promise<void> {
     const { repositoryId, workingTree } = this.viewpoint;
     const update = await readMemoryUpdate<MemoryOperation>(this.runtime.db, repositoryId, this.cursor);
@@ -51,9 +85,7 @@ export class LiveMemory {
     if (!update && inTree.length === 0) return;
 
     const files = workingTree || !update ? inTree : this.changedOnBranch(update);
-    const added = (update?.records ?? []).filter(
-      ({ privateTo }) => privateTo === null || privateTo === this.viewpoint.outsiderSession,
-    );
+    const added = this.visible(update?.records ?? []);
     this.open = isRebased ? added : this.open.concat(added);
     if (isRebased || files.length > 0) this.view.update(files, operationsOf(this.open));
     else this.view.apply(operationsOf(added));

@@ -3,7 +3,6 @@ import {
   entryFingerprint,
   type MemoryEntry,
   type MemoryOperation,
-  type MemoryView,
   moveOperation,
   saveOperation,
   subjectOf,
@@ -21,8 +20,8 @@ import { getRepository, retrying } from "@rbs/store";
 import type { Runtime } from "../runtime.ts";
 import { maskerFor } from "../secrets/masking.ts";
 import { defaultTree } from "./default-tree.ts";
-import { currentMemory } from "./live-memory.ts";
-import { newChange, recordChanges, refuseSecret, refusingBadMemory } from "./records.ts";
+import { currentMemory, type LiveMemory } from "./live-memory.ts";
+import { type NewChange, newChange, recordChanges, refuseSecret, refusingBadMemory } from "./records.ts";
 import { subjectAt } from "./subject.ts";
 
 export interface EntryAddress {
@@ -30,9 +29,20 @@ export interface EntryAddress {
   file: string;
 }
 
-async function viewOf(runtime: Runtime, repositoryId: string): Promise<MemoryView> {
+async function memoryOf(runtime: Runtime, repositoryId: string): Promise<LiveMemory> {
   await getRepository(runtime.db, repositoryId);
-  return (await currentMemory(runtime, { repositoryId })).view;
+  return currentMemory(runtime, { repositoryId });
+}
+
+async function changesBy(
+  runtime: Runtime,
+  repositoryId: string,
+  operations: MemoryOperation[],
+  by: Person,
+): Promise<NewChange[]> {
+  const masker = await maskerFor(runtime, repositoryId);
+  for (const operation of operations) refuseSecret(operation, masker);
+  return operations.map((operation) => newChange(operation, { kind: "person", person: by }));
 }
 
 async function record(
@@ -41,13 +51,11 @@ async function record(
   operations: MemoryOperation[],
   by: Person,
 ): Promise<void> {
-  const masker = await maskerFor(runtime, repositoryId);
-  for (const operation of operations) refuseSecret(operation, masker);
-  const changes = operations.map((operation) => newChange(operation, { kind: "person", person: by }));
+  const changes = await changesBy(runtime, repositoryId, operations, by);
   await retrying(() => runtime.db.transaction((sql) => recordChanges(sql, repositoryId, changes)));
 }
 
-function entryAt(view: MemoryView, { file, id, hash }: MemoryEntryReference): MemoryEntry {
+function entryAt({ view }: LiveMemory, { file, id, hash }: MemoryEntryReference): MemoryEntry {
   const entry = view.entriesIn(file).find((it) => it.id === id);
   if (!entry)
     throw new Refusal("not_found", `${file} has no entry ${id}. It may have been deleted or moved.`);
@@ -65,12 +73,17 @@ export function savePersonMemory(
 ): Promise<EntryAddress> {
   return refusingBadMemory(async () => {
     const tree = await defaultTree(runtime, repositoryId);
-    const view = await viewOf(runtime, repositoryId);
-    const file = view.fileFor(await subjectAt(path, (it) => tree?.isFolder(it) ?? false));
+    const memory = await memoryOf(runtime, repositoryId);
+    const file = memory.view.fileFor(await subjectAt(path, (it) => tree?.isFolder(it) ?? false));
     const operation = saveOperation(file, { content, tags });
-    const existing = view.findDuplicate(file, operation.after.content);
-    if (!existing) await record(runtime, repositoryId, [operation], by);
-    return { id: existing?.id ?? operation.id, file };
+    const changes = await changesBy(runtime, repositoryId, [operation], by);
+    return retrying(() =>
+      runtime.db.transaction(async (sql) => {
+        const twin = await memory.lockAndFind(sql, file, operation.after.content);
+        if (!twin) await recordChanges(sql, repositoryId, changes);
+        return { id: (twin ?? operation).id, file };
+      }),
+    );
   });
 }
 
@@ -81,7 +94,7 @@ export function updatePersonMemory(
   by: Person,
 ): Promise<void> {
   return refusingBadMemory(async () => {
-    const entry = entryAt(await viewOf(runtime, repositoryId), request);
+    const entry = entryAt(await memoryOf(runtime, repositoryId), request);
     await record(runtime, repositoryId, [updateOperation(entry, request)], by);
   });
 }
@@ -93,7 +106,7 @@ export function deletePersonMemory(
   by: Person,
 ): Promise<void> {
   return refusingBadMemory(async () => {
-    const entry = entryAt(await viewOf(runtime, repositoryId), reference);
+    const entry = entryAt(await memoryOf(runtime, repositoryId), reference);
     await record(runtime, repositoryId, [deleteOperation(entry)], by);
   });
 }
@@ -107,7 +120,7 @@ export function movePersonMemory(
 ): Promise<string> {
   return refusingBadMemory(async () => {
     const tree = await defaultTree(runtime, repositoryId);
-    const view = await viewOf(runtime, repositoryId);
+    const { view } = await memoryOf(runtime, repositoryId);
     const entries = view.entriesIn(file);
     if (entries.length === 0) throw new Refusal("not_found", `${file} has no entries to move.`);
     const wasFolder = subjectOf(file).kind === "folder";

@@ -3,6 +3,7 @@ import {
   deleteOperation,
   MEMORY_DIRECTORY,
   MEMORY_LIMITS,
+  type MemoryEntry,
   MemoryError,
   type MemoryOperation,
   type MemorySubject,
@@ -70,12 +71,18 @@ async function commit(
 ): Promise<ToolResult> {
   if (agent.readOnly) throw new ToolError("Not done: memory can be changed only once your plan is approved.");
   refuseSecret(operation, agent.member.masker);
+  const memory = await memoryOf(agent);
+  const place = `${MEMORY_DIRECTORY}/${operation.file}`;
+  let twin: MemoryEntry | undefined;
   const result = await finish(async (tx) => {
+    if (operation.kind === "save")
+      twin = await memory.lockAndFind(tx.sql, operation.file, operation.after.content);
+    if (twin) return `Already saved as ${twin.id} in ${place}.`;
     await recordAgentChanges(tx, agent, [{ operation }]);
-    return `${done} ${operation.id} in ${MEMORY_DIRECTORY}/${operation.file}.`;
+    return `${done} ${operation.id} in ${place}.`;
   });
   // An agent needs no news of its own change to the general memory.
-  if (subjectOf(operation.file).kind === "general") {
+  if (!twin && subjectOf(operation.file).kind === "general") {
     const given = await givenTo(agent);
     given.entries.delete(addressOf(operation));
     if ("after" in operation)
@@ -101,10 +108,7 @@ const save = memoryTool({
   }),
   async run({ content, path, tags }, view, context) {
     const file = view.fileFor(await subjectFor(context.agent, path));
-    const operation = saveOperation(file, { content, tags });
-    const existing = view.findDuplicate(file, operation.after.content);
-    if (existing) return { output: `Already saved as ${existing.id} in ${MEMORY_DIRECTORY}/${file}.` };
-    return commit(context, operation, "Saved");
+    return commit(context, saveOperation(file, { content, tags }), "Saved");
   },
 });
 
