@@ -58,5 +58,7 @@ export const budgetOptions = (): Option[] => [
   new Option("--max-usd <amount>", "pause when the session has cost this much").argParser(dollars),
   new Option("--max-tokens <count>", "pause after this many tokens").argParser(wholeNumber(0)),
   new Option("--max-steps <count>", "pause after this many model replies").argParser(wholeNumber(0)),
-  new Option("--max-teammates <count>", "allow this many teammates").argParser(wholeNumber(0)),
+  new Option("--max-teammates <count>", "allow this many teammates and subagents at once").argParser(
+    wholeNumber(0),
+  ),
 ];

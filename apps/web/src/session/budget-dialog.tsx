@@ -1,4 +1,4 @@
-import { formatCost, teammates, totalTokens } from "@rbs/protocol";
+import { formatCost, teamSize, totalTokens } from "@rbs/protocol";
 import type { ReactNode } from "react";
 import { api, useAction } from "@/api/index.ts";
 import { BudgetFields, readBudget } from "@/sessions/budget-fields.tsx";
@@ -16,7 +16,7 @@ export function BudgetDialog({ onClose }: { onClose: () => void }): ReactNode {
     usd: `${formatCost(spend)} used`,
     tokens: `${formatNumber(totalTokens(spend))} used`,
     steps: `${formatNumber(spend.steps)} used`,
-    teammates: `${teammates(team).length} spawned`,
+    teammates: `${teamSize(team)} now, subagents included`,
   };
   return (
     <FormDialog

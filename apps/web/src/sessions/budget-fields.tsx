@@ -6,7 +6,7 @@ const LIMITS: [keyof Budget, string][] = [
   ["usd", "Dollars"],
   ["tokens", "Tokens"],
   ["steps", "Steps"],
-  ["teammates", "Teammates"],
+  ["teammates", "Team size"],
 ];
 
 export function readBudget(values: FormValues, name: string): Budget {

@@ -34,6 +34,7 @@ export const Budget = z.object({
   usd: z.number().nonnegative().optional(),
   tokens: z.number().int().nonnegative().optional(),
   steps: z.number().int().nonnegative().optional(),
+  /** The team's size, in which subagents count. */
   teammates: z.number().int().nonnegative().optional(),
 });
 export type Budget = z.infer<typeof Budget>;

@@ -26,3 +26,12 @@ export function hasUnmergedWork(agent: AgentView): boolean {
 export function blockersOf(team: Team, task: TaskView): string[] {
   return task.dependsOn.filter((id) => team.tasks.find((other) => other.id === id)?.status !== "done");
 }
+
+/** What a budget counts: teammates that are not stopped, since a message wakes them, and subagents under way. */
+export function teamSize(team: Team): number {
+  return team.agents.filter(
+    ({ kind, state }) =>
+      state !== "stopped" &&
+      (kind === "teammate" || (kind === "subagent" && state !== "done" && state !== "failed")),
+  ).length;
+}

@@ -3,6 +3,7 @@ import { type EventBody, Refusal, type ToolCall } from "@rbs/protocol";
 import type { CallContext, RuntimeTool } from "../feature.ts";
 import { refOf, storable } from "../sessions/images.ts";
 import { isReadOnlyTask } from "../tools/task.ts";
+import { roomInTeam } from "../tools/team-room.ts";
 import { blameFullDisk } from "../worker/disk.ts";
 import type { AgentRun } from "./agent-run.ts";
 import { allFeatures } from "./all-features.ts";
@@ -17,7 +18,7 @@ const INTERRUPTED =
 const NOT_RUN = "Not run: the agent was stopped first.";
 const CUT_SHORT = "The agent was stopped while this call ran.";
 
-/** Runs calls in order. Only read-only subagents that were called together run at once. */
+/** Runs calls in order. Only read-only subagents that were called together run at once, as far as the budget has room. */
 export async function runCalls(agent: AgentRun, calls: ToolCall[]): Promise<"answered" | "waiting"> {
   if (agent.conversation.stopped) {
     answerAfterStop(agent);
@@ -26,7 +27,8 @@ export async function runCalls(agent: AgentRun, calls: ToolCall[]): Promise<"ans
   const together = (call: ToolCall): boolean => isReadOnlyTask(agent.member.workspace, call);
   for (let rest = calls; rest.length > 0; ) {
     const end = rest.findIndex((call) => !together(call));
-    const size = end === -1 ? rest.length : Math.max(1, end);
+    const calledTogether = end === -1 ? rest.length : end;
+    const size = calledTogether > 1 ? Math.max(1, Math.min(calledTogether, await roomInTeam(agent))) : 1;
     const outcomes = await Promise.allSettled(rest.slice(0, size).map((call) => runCall(agent, call)));
     const faults = outcomes.flatMap((outcome) => (outcome.status === "rejected" ? [outcome.reason] : []));
     for (const fault of faults) if (!(fault instanceof Suspended)) throw fault;

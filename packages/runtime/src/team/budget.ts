@@ -3,7 +3,7 @@ import {
   type Repository,
   type SessionView,
   type Team,
-  teammates,
+  teamSize,
   totalTokens,
 } from "@rbs/protocol";
 import { type DailySpend, type Database, dailySpend } from "@rbs/store";
@@ -14,7 +14,7 @@ const LIMIT_TEXT: Record<Limit, (limit: number) => string> = {
   usd: (limit) => `$${limit}`,
   tokens: (limit) => `${limit} tokens`,
   steps: (limit) => `${limit} steps`,
-  teammates: (limit) => `${limit} teammates`,
+  teammates: (limit) => `${limit} teammates and subagents`,
 };
 
 function reached(whose: string, budget: Budget, used: Partial<DailySpend>, limits: Limit[]): string | null {
@@ -48,8 +48,7 @@ export async function spendingStop(
 }
 
 export function teamSizeStop(team: Team): string | null {
-  const size = teammates(team).filter(({ state }) => state !== "stopped").length;
-  return reached("The session's", team.session.budget, { teammates: size }, ["teammates"]);
+  return reached("The session's", team.session.budget, { teammates: teamSize(team) }, ["teammates"]);
 }
 
 export function dailyTeamSizeStop(db: Database, repository: Repository): Promise<string | null> {

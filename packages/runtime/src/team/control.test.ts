@@ -1,6 +1,7 @@
 import { readdirSync } from "node:fs";
 import { buildRequest } from "@rbs/agent";
 import { call } from "@rbs/agent/testing";
+import { EMPTY_TEAM, foldTeam, teamSize } from "@rbs/protocol";
 import { changeRepository, listInbox } from "@rbs/store";
 import { expect, test, vi } from "vitest";
 import { workFolder } from "../environment/folders.ts";
@@ -41,6 +42,41 @@ test("at the team's size limit the lead pauses, and then spawns the rest", async
   const paused = await team.run("Go", { budget: { teammates: 1 } });
   expect(paused.reason).toContain("1 teammates");
   await changeBudget(team.runtime, paused.id, { teammates: 2 }, TESTER);
+  expect(await team.settled(paused.id)).toMatchObject({ status: "done", team: { agents: { length: 3 } } });
+});
+
+const explore = () => call("Task", { description: "Look", prompt: "Look around", agent_type: "explore" });
+
+test("subagents count in the team's size while they run, and take turns where there is room for some", async () => {
+  const team = await harness({
+    script: cast({ lead: turns([explore(), explore(), explore()], "Done."), "*": () => "Seen." }),
+  });
+  const { id, reason } = await team.run("Go", { budget: { teammates: 0 } });
+  expect(reason).toContain("0 teammates and subagents");
+  await changeBudget(team.runtime, id, { teammates: 2 }, TESTER);
+  expect((await team.settled(id)).status).toBe("done");
+
+  let view = EMPTY_TEAM;
+  const sizes = (await team.events(id)).map((event) => {
+    view = foldTeam(view, event);
+    return teamSize(view);
+  });
+  expect(Math.max(...sizes)).toBe(2);
+  expect(team.model.requests.at(-1).lastResults.map(({ text }) => text)).toEqual(Array(3).fill("Seen."));
+});
+
+test("subagents that have ended still count in a day's team size", async () => {
+  const team = await harness({
+    script: cast({ lead: turns(explore(), explore(), "Done."), "*": () => "Seen." }),
+    settings: { dailyBudget: { teammates: 1 } },
+  });
+  const paused = await team.run("Go");
+  expect(paused).toMatchObject({
+    reason: expect.stringContaining("daily budget"),
+    team: { agents: { length: 2 } },
+  });
+  await changeRepository(team.db, team.repository.id, { settings: { dailyBudget: { teammates: 2 } } });
+  await resumeWithinBudget(team.runtime);
   expect(await team.settled(paused.id)).toMatchObject({ status: "done", team: { agents: { length: 3 } } });
 });
 

@@ -2,12 +2,10 @@ import { defineTool } from "@rbs/agent";
 import { MessageText, TeammateName } from "@rbs/protocol";
 import type { Workspace } from "@rbs/workspace";
 import { z } from "zod";
-import { Suspended } from "../agents/interruptions.ts";
 import type { CallContext, RuntimeTool } from "../feature.ts";
-import { dailyTeamSizeStop, teamSizeStop } from "../team/budget.ts";
-import { pauseItself } from "../team/controls.ts";
 import { spawn } from "../team/spawn.ts";
-import { asAgent, hasEnded, requireAgent } from "../team/states.ts";
+import { asAgent } from "../team/states.ts";
+import { growTeam } from "./team-room.ts";
 
 export function spawnTeammateTool(workspace: Workspace): RuntimeTool {
   const roles = workspace.roles.map(
@@ -33,14 +31,10 @@ export function spawnTeammateTool(workspace: Workspace): RuntimeTool {
         .describe("Without a role, picks the one that matches best"),
       needs_plan: z.boolean().optional().describe("A person must approve its plan before it may write"),
     }),
-    async run({ needs_plan, ...request }, { agent, callId, finish }: CallContext) {
-      const { journal, repository } = agent.member;
-      const dailyStop = await dailyTeamSizeStop(agent.runtime.db, repository);
-      let stop: string | null = null;
-      try {
-        return await finish((tx) => {
-          stop = teamSizeStop(tx.team) ?? dailyStop;
-          if (stop || hasEnded(requireAgent(tx.team, agent.id))) throw new Suspended();
+    run: ({ needs_plan, ...request }, { agent, callId, finish }: CallContext) =>
+      growTeam(agent, (requireRoom) =>
+        finish((tx) => {
+          requireRoom(tx);
           const { name, role, why } = spawn(
             tx,
             workspace,
@@ -49,12 +43,7 @@ export function spawnTeammateTool(workspace: Workspace): RuntimeTool {
             callId,
           );
           return `Spawned ${name} with the role ${role}. ${why}\nIts report will reach you as a message.`;
-        });
-      } catch (error) {
-        if (error instanceof Suspended)
-          await journal.transact((tx) => pauseItself(tx, agent.id, "budget", stop ?? ""));
-        throw error;
-      }
-    },
+        }),
+      ),
   });
 }

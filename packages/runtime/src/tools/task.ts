@@ -11,6 +11,7 @@ import type { CallContext, RuntimeTool } from "../feature.ts";
 import { deliver } from "../team/mailbox.ts";
 import { asAgent, hasEnded, requireAgent, setState } from "../team/states.ts";
 import { endAgent } from "../team/turns.ts";
+import { growTeam } from "./team-room.ts";
 
 const NO_TEXT = "(subagent returned no text)";
 
@@ -49,7 +50,14 @@ export function taskTool({ subagents }: Workspace): RuntimeTool {
     async run(input, context) {
       const type = subagents.find(({ name }) => name === input.agent_type);
       if (!type) return { output: `Error: Unknown agent type '${input.agent_type}'`, isError: true };
-      const view = await context.agent.member.journal.transact((tx) => findOrSpawn(tx, context, input, type));
+      const view = await growTeam(context.agent, (requireRoom) =>
+        context.agent.member.journal.transact((tx) => {
+          const known = findStarted(tx, context);
+          if (known) return known;
+          requireRoom(tx);
+          return spawnSubagent(tx, context, input, type);
+        }),
+      );
       return view.state === "done" || hasEnded(view)
         ? resultOf(context.agent, view)
         : runSubagent(context.agent, view);
@@ -57,19 +65,21 @@ export function taskTool({ subagents }: Workspace): RuntimeTool {
   });
 }
 
-function findOrSpawn(
+function subagentsOf({ team }: SessionTx, { id }: AgentRun): AgentView[] {
+  return team.agents.filter(({ kind, parentId }) => kind === "subagent" && parentId === id);
+}
+
+function findStarted(tx: SessionTx, { agent, callId, resumed }: CallContext): AgentView | undefined {
+  return resumed ? subagentsOf(tx, agent).findLast((subagent) => subagent.callId === callId) : undefined;
+}
+
+function spawnSubagent(
   tx: SessionTx,
-  { agent, callId, resumed }: CallContext,
+  { agent, callId }: CallContext,
   input: TaskInput,
   type: Subagent,
 ): AgentView {
-  const siblings = tx.team.agents.filter(
-    ({ kind, parentId }) => kind === "subagent" && parentId === agent.id,
-  );
-  const known = resumed ? siblings.findLast((sibling) => sibling.callId === callId) : undefined;
-  if (known) return known;
-  if (hasEnded(requireAgent(tx.team, agent.id))) throw new Suspended();
-  const id = `${agent.id}.${siblings.length + 1}`;
+  const id = `${agent.id}.${subagentsOf(tx, agent).length + 1}`;
   tx.append({
     type: "agent.spawned",
     agentId: id,

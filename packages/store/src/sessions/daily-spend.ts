@@ -5,6 +5,7 @@ export interface DailySpend {
   usd: number;
   tokens: number;
   steps: number;
+  /** Teammates and subagents that were started. */
   teammates: number;
 }
 
@@ -19,7 +20,7 @@ export async function dailySpend(db: Database, repositoryId: string): Promise<Da
        (SELECT count(*) FROM sessions s JOIN agents a ON a.session_id = s.id
           JOIN events e ON e.session_id = s.id AND e.seq = a.spawned_seq
         WHERE s.repository_id = $1 AND s.updated_at >= ${MIDNIGHT} AND e.at >= ${MIDNIGHT}
-          AND a.id <> 'lead' AND a.id = e.member_id) AS teammates
+          AND a.id <> 'lead') AS teammates
      FROM step_usage WHERE repository_id = $1 AND at >= ${MIDNIGHT}`,
     [repositoryId],
   );
