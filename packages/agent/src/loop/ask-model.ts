@@ -6,7 +6,7 @@ export interface TimedReply extends Reply {
   durationMs: number;
 }
 
-/** One request. Its retries are logged as they happen, with whatever a broken stream had cost. */
+/** One request. Its retries are logged as they happen, and so is the cost of a stream that was cut short. */
 export async function askModel(run: Run, body: RequestBody, streamed: boolean): Promise<TimedReply> {
   const { model, log, signal } = run;
   const start = performance.now();
@@ -14,12 +14,12 @@ export async function askModel(run: Run, body: RequestBody, streamed: boolean): 
     signal,
     fairnessKey: model.fairnessKey,
     onDelta: streamed ? run.onDelta : undefined,
-    onRetry({ attempt, reason, waitMs, partial }) {
+    onCutShort(partial) {
+      const broken = { ...partial, model: model.name, stopReason: "broken", durationMs: 0 };
+      log.stage(replyEvent(broken, signal.aborted ? "It was interrupted." : "The stream broke off."));
+    },
+    onRetry({ attempt, reason, waitMs }) {
       run.onDelta({ kind: "reset", text: "" });
-      if (partial) {
-        const broken = { ...partial, model: model.name, stopReason: "broken", durationMs: 0 };
-        log.stage(replyEvent(broken, "The stream broke off."));
-      }
       log.stage({ type: "model.retry", attempt, reason, waitMs });
       // A failed commit also fails the next one, which is awaited.
       log.commit().catch(() => {});

@@ -112,10 +112,12 @@ test.each([
   const { client, server } = await setUp(() => text, fault.kind === "stall" ? { stallMs: 1500 } : {});
   server.failNext(fault);
   const retries = [];
-  const reply = await client.reply(request(), { onRetry: (retry) => retries.push(retry) });
+  const onCutShort = vi.fn();
+  const reply = await client.reply(request(), { onCutShort, onRetry: (retry) => retries.push(retry) });
   expect(reply.text).toBe(text);
   expect(retries[0].attempt).toBe(1);
-  if (fault.kind === "close") expect(retries[0].partial.costUsd).toBeGreaterThan(0);
+  if (fault.kind === "close") expect(onCutShort.mock.calls[0][0].costUsd).toBeGreaterThan(0);
+  if (fault.kind === "status") expect(onCutShort).not.toHaveBeenCalled();
 });
 
 test("a 429 holds back every request on the key for its retry-after, and is announced", async () => {

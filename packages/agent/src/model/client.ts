@@ -47,13 +47,15 @@ class RetryingClient implements ModelClient {
         this.#gate.widen();
         return assembler.reply();
       } catch (error) {
+        if (assembler.started) {
+          const { content, usage, costUsd } = assembler.reply();
+          options.onCutShort?.({ content, usage, costUsd });
+        }
         signal?.throwIfAborted();
         const failure = classifyFailure(error, { model: body.model, loginHint: loginHint(this.#options) });
         if (failure instanceof ModelError) throw failure;
         waitMs = this.#planRetry(failure, attempt);
-        const { content, usage, costUsd } = assembler.reply();
-        const partial = assembler.started && { partial: { content, usage, costUsd } };
-        options.onRetry?.({ attempt, reason: failure.reason, waitMs, ...partial });
+        options.onRetry?.({ attempt, reason: failure.reason, waitMs });
       } finally {
         leave();
       }

@@ -77,8 +77,6 @@ export interface Retry {
   attempt: number;
   reason: string;
   waitMs: number;
-  /** Set when a stream broke off: what had arrived, and what was billed for it. */
-  partial?: Pick<Reply, "content" | "usage" | "costUsd">;
 }
 
 export interface ReplyOptions {
@@ -87,6 +85,8 @@ export interface ReplyOptions {
   /** Waiting requests take turns by this key, such as a session's id. */
   fairnessKey?: string;
   onDelta?: (delta: Delta) => void;
+  /** A stream broke off or was aborted, retried or not: what had arrived, and what the API had billed by then. */
+  onCutShort?: (partial: Pick<Reply, "content" | "usage" | "costUsd">) => void;
   onRetry?: (retry: Retry) => void;
 }
 

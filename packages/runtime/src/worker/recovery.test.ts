@@ -5,11 +5,12 @@ import {
   claimAgent,
   heartbeat,
   LeaseLostError,
+  listenForSignals,
   reapSilentWorkers,
   SESSION_NEWS_JOB,
   withSession,
 } from "@rbs/store";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test } from "vitest";
 import { workFolder } from "../environment/folders.ts";
 import { controlSession, sendMessage, startWorker } from "../index.ts";
 import { cast, KILL_SANDBOX, TESTER, turns, until } from "../testing/index.ts";
@@ -129,6 +130,26 @@ test("a stop ends the model's stream", async () => {
   const { signal } = await until(() => team.model.requests[0]);
   await controlSession(team.runtime, id, "stop", TESTER);
   expect(await until(() => signal.aborted)).toBe(true);
+});
+
+test("a reply that a stop cuts short is paid for, and is not sent back", async () => {
+  const team = await harness({ script: () => "A reply that takes several deltas to arrive in full." });
+  const signals = await listenForSignals(team.db, ["live"]);
+  onTestFinished(() => signals.close());
+  const streaming = new Promise((resolve) => signals.on("live", ({ kind }) => kind === "text" && resolve()));
+  team.model.failNext({ kind: "stall" });
+  const id = await team.start("Go");
+  await streaming;
+  await controlSession(team.runtime, id, "stop", TESTER);
+
+  const cut = await until(async () => (await team.eventsOf(id, "model.reply"))[0]);
+  expect(cut.discarded).toBe("It was interrupted.");
+  expect(cut.costUsd).toBeGreaterThan(0);
+  expect((await team.settled(id)).team.session.spend.usd).toBe(cut.costUsd);
+
+  await controlSession(team.runtime, id, "resume", TESTER);
+  expect((await team.settled(id)).status).toBe("done");
+  expect(team.model.requests.at(-1).turn).toBe(0);
 });
 
 test("a private worker takes only its own session, and nobody takes that one", async () => {
