@@ -44,6 +44,12 @@ test("an admin invites someone, limits what they see, and removes them", async (
   await expect
     .poll(async () => (await theirs.request.get(`${product.url}/api/sessions/${sessionId}`)).status())
     .toBe(200);
+  await theirs.goto(`${product.url}/sessions/${sessionId}`);
+  await expect(theirs.getByText("Nothing to change.").first()).toBeVisible();
+  await expect(theirs.getByRole("textbox")).toHaveCount(0);
+  await expect(theirs.getByRole("button", { name: "Teammate" })).toHaveCount(0);
+  await theirs.goto(`${product.url}/sessions/new?repositoryId=${repository.id}`);
+  await expect(theirs.getByText("but not start sessions in it")).toBeVisible();
 
   await page.goto("/settings/people");
   await page.getByLabel("Role of Newcomer").selectOption("Viewer");

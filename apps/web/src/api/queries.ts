@@ -1,5 +1,6 @@
-import type { InboxItem, Me, Repository, ServerStatus, SessionSummary } from "@rbs/protocol";
+import type { InboxItem, MyAccess, Repository, ServerStatus, SessionSummary } from "@rbs/protocol";
 import { type UseQueryResult, useQuery } from "@tanstack/react-query";
+import { createContext, use } from "react";
 import { api } from "./client.ts";
 import { useApi } from "./requests.ts";
 
@@ -10,13 +11,18 @@ export interface Inbox {
 
 const STATUS_INTERVAL_MS = 15_000;
 
-export function useMe(): UseQueryResult<Me> {
-  return useQuery({ queryKey: ["/me"], queryFn: () => api.get<Me>("/me"), staleTime: 60_000 });
+export function useMe(): UseQueryResult<MyAccess> {
+  return useQuery({ queryKey: ["/me"], queryFn: () => api.get<MyAccess>("/me"), staleTime: 60_000 });
 }
 
+/** The id of the repository that a part of the page is about. */
+export const RepositoryScope = createContext("");
+
 /** Decides only what the page offers: the server enforces access. */
-export function useAccess(): { isAdmin: boolean; canAct: boolean } {
-  const role = useMe().data?.role;
+export function useAccess(repositoryId?: string): { isAdmin: boolean; canAct: boolean } {
+  const scope = use(RepositoryScope);
+  const me = useMe().data;
+  const role = me?.viewerIn.includes(repositoryId ?? scope) ? "viewer" : me?.role;
   return { isAdmin: role === "admin", canAct: role === "admin" || role === "member" };
 }
 

@@ -2,7 +2,7 @@
 
 import type { Repository } from "@rbs/protocol";
 import { createContext, type ReactNode, use } from "react";
-import { useAccess, useApi } from "@/api/index.ts";
+import { RepositoryScope, useAccess, useApi } from "@/api/index.ts";
 import { ButtonLink, Loaded, Page, PathTabs, usePathId } from "@/ui/index.ts";
 import { REPOSITORY_TABS } from "./repository-tabs.ts";
 
@@ -17,7 +17,7 @@ export function useRepository(): Repository {
 export function RepositoryFrame({ children }: { children: ReactNode }): ReactNode {
   const id = usePathId();
   const query = useApi<Repository>(`/repositories/${id}`);
-  const { canAct } = useAccess();
+  const { canAct } = useAccess(id);
   return (
     <Page
       title={query.data?.name ?? "Repository"}
@@ -28,7 +28,7 @@ export function RepositoryFrame({ children }: { children: ReactNode }): ReactNod
       <Loaded query={query}>
         {(repository) => (
           <RepositoryContext key={id} value={repository}>
-            {children}
+            <RepositoryScope value={id}>{children}</RepositoryScope>
           </RepositoryContext>
         )}
       </Loaded>

@@ -9,7 +9,7 @@ import {
   useState,
   useSyncExternalStore,
 } from "react";
-import { api } from "@/api/index.ts";
+import { api, RepositoryScope } from "@/api/index.ts";
 import { getSocket } from "@/api/socket.ts";
 import { Loaded, Page, useUrlParam } from "@/ui/index.ts";
 import type { LiveText } from "./live-text.ts";
@@ -76,5 +76,9 @@ function Followed({ detail, children }: { detail: SessionDetail; children: React
     const { id, repositoryId, repositoryName, createdAt } = detail;
     return { ...state, id, repositoryId, repositoryName, createdAt, path: `/sessions/${id}`, feed };
   }, [detail, feed, state]);
-  return <SessionContext value={session}>{children}</SessionContext>;
+  return (
+    <SessionContext value={session}>
+      <RepositoryScope value={detail.repositoryId}>{children}</RepositoryScope>
+    </SessionContext>
+  );
 }

@@ -4,7 +4,7 @@ import type { Repository, StartSession } from "@rbs/protocol";
 import { FolderGit2, Plus } from "lucide-react";
 import { useRouter } from "next/navigation";
 import type { ReactNode } from "react";
-import { api, useAccess, useAction, useApi, useRepositories, useStatus } from "@/api/index.ts";
+import { api, useAccess, useAction, useApi, useMe, useRepositories, useStatus } from "@/api/index.ts";
 import { Composer } from "@/composer/composer.tsx";
 import { useDraft } from "@/composer/draft.ts";
 import {
@@ -34,9 +34,15 @@ export function NewSessionPage(): ReactNode {
   const query = useRepositories();
   const chosenId = useUrlParam("repositoryId");
   const { isAdmin, canAct } = useAccess();
-  const renderForm = ({ repositories }: { repositories: Repository[] }): ReactNode => {
+  const viewerIn = useMe().data?.viewerIn ?? [];
+  const renderForm = ({ repositories: visible }: { repositories: Repository[] }): ReactNode => {
+    const repositories = visible.filter(({ id }) => !viewerIn.includes(id));
     const repository = repositories.find(({ id }) => id === chosenId) ?? repositories[0];
     if (!canAct) return <Empty>Viewers cannot start sessions. An admin can make you a member.</Empty>;
+    if (viewerIn.includes(chosenId) || (!repository && visible.length > 0))
+      return (
+        <Empty>You can read this repository, but not start sessions in it. An admin can change that.</Empty>
+      );
     if (repository) return <NewSessionForm repositories={repositories} repository={repository} />;
     return (
       <Empty

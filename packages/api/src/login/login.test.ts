@@ -23,7 +23,7 @@ test("one logs in under either loopback name and behind the public address, wher
     const cookie = answer.headers.get("set-cookie");
     expect(cookie).toMatch(/HttpOnly; SameSite=Lax/);
     expect(cookie.includes("Secure")).toBe(origin === PUBLIC_URL);
-    expect((await client.get("/api/me")).body).toEqual(me);
+    expect((await client.get("/api/me")).body).toEqual({ ...me, viewerIn: [] });
   }
 });
 

@@ -1,7 +1,7 @@
-import { ChangePassword, LogIn, LoginOptions, Me, Refusal } from "@rbs/protocol";
+import { ChangePassword, LogIn, LoginOptions, Me, MyAccess, Refusal } from "@rbs/protocol";
 import { hasAdmin, recordAudit } from "@rbs/store";
 import { z } from "zod";
-import { announceAccessChange } from "../access/authorize.ts";
+import { announceAccessChange, roleIn } from "../access/authorize.ts";
 import { personOf } from "../access/caller.ts";
 import { LOGIN_BODY_BYTES } from "../http/body.ts";
 import { notLoggedIn } from "../http/errors.ts";
@@ -66,13 +66,17 @@ export const getMe = defineRoute({
   path: "/api/me",
   summary: "Say who the caller is",
   access: "viewer",
-  response: Me,
-  handle: ({ caller: { person, role, token } }) => ({
-    id: person.id ?? token?.id ?? "",
-    name: person.name,
-    email: person.email ?? "",
-    role,
-  }),
+  response: MyAccess,
+  handle({ caller }) {
+    const { person, role, token, restrictions } = caller;
+    return {
+      id: person.id ?? token?.id ?? "",
+      name: person.name,
+      email: person.email ?? "",
+      role,
+      viewerIn: [...restrictions.keys()].filter((id) => roleIn(caller, id) === "viewer"),
+    };
+  },
 });
 
 export const changePassword = defineRoute({

@@ -32,6 +32,12 @@ const LinkToken = z.string().trim().min(1).max(200);
 export const Me = z.object({ id: z.string(), name: z.string(), email: z.string(), role: PersonRole });
 export type Me = z.infer<typeof Me>;
 
+export const MyAccess = Me.extend({
+  /** The restricted repositories in which the caller is a viewer, whatever `role` says. */
+  viewerIn: z.array(z.string()),
+});
+export type MyAccess = z.infer<typeof MyAccess>;
+
 export const LoginOptions = z.object({
   needsAdmin: z.boolean(),
   oidc: z.object({ name: z.string() }).nullable(),
