@@ -4,6 +4,7 @@ import type { MemoryEntryView, MemoryFileView, SaveMemory } from "@rbs/protocol"
 import { type ReactNode, useState } from "react";
 import { api, useAction, withQuery } from "@/api/index.ts";
 import { Field, FormDialog, type FormValues, Input, Textarea } from "@/ui/index.ts";
+import { setAddress } from "../ui/url.ts";
 import { selecting, useMemoryPaths } from "./memory-api.ts";
 import { titleOf } from "./tree-nodes.ts";
 
@@ -16,7 +17,7 @@ function textOf({ content = "", tags = "" }: FormValues): SaveMemory {
 }
 
 function showFile({ file }: { file: string }): void {
-  window.history.pushState(null, "", selecting({ file }));
+  setAddress(selecting({ file }), "push");
 }
 
 function TextFields({ entry }: { entry?: MemoryEntryView }): ReactNode {

@@ -18,6 +18,7 @@ import {
   SearchInput,
   useUrlParam,
 } from "@/ui/index.ts";
+import { setAddress } from "../ui/url.ts";
 import { NewEntryDialog } from "./entry-dialogs.tsx";
 import { EntryList } from "./entry-list.tsx";
 import { HistoryDialog } from "./history-dialog.tsx";
@@ -51,7 +52,7 @@ function Search(): ReactNode {
       value={text}
       onChange={({ target }) => {
         setText(target.value);
-        window.history.replaceState(null, "", selecting({ q: target.value }));
+        setAddress(selecting({ q: target.value }), "replace");
       }}
     />
   );
@@ -145,7 +146,7 @@ function MemoryPanes({ overview }: { overview: MemoryOverview }): ReactNode {
               icon={ListTree}
               label="Show the files"
               className="md:hidden"
-              onClick={() => window.history.pushState(null, "", selecting({ view: "files" }))}
+              onClick={() => setAddress(selecting({ view: "files" }), "push")}
             />
             <h2 className="truncate font-semibold text-base">{title}</h2>
           </div>

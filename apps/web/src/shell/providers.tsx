@@ -4,6 +4,7 @@ import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-qu
 import { type ReactNode, Suspense, useState } from "react";
 import { ApiError } from "@/api/client.ts";
 import { Toasts } from "@/ui/toast.tsx";
+import { AddressFollower } from "../ui/url.ts";
 
 function createClient(): QueryClient {
   const client = new QueryClient({
@@ -30,7 +31,10 @@ export function Providers({ children }: { children: ReactNode }): ReactNode {
   const [client] = useState(createClient);
   return (
     <QueryClientProvider client={client}>
-      <Suspense>{children}</Suspense>
+      <Suspense>
+        <AddressFollower />
+        {children}
+      </Suspense>
       <Toasts />
     </QueryClientProvider>
   );

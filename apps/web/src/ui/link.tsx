@@ -3,6 +3,7 @@
 import NextLink from "next/link";
 import { useRouter } from "next/navigation";
 import { type ComponentProps, type ReactNode, useEffect } from "react";
+import { setAddress } from "./url.ts";
 
 export type LinkProps = ComponentProps<"a"> & { href: string };
 
@@ -14,7 +15,7 @@ export function Link({ href, ...rest }: LinkProps): ReactNode {
   const stayOnPage = (event: { preventDefault(): void }): void => {
     if (new URL(href, window.location.href).pathname !== window.location.pathname) return;
     event.preventDefault();
-    window.history.pushState(null, "", href);
+    setAddress(href, "push");
   };
   return <NextLink href={href} prefetch={false} onNavigate={stayOnPage} {...rest} />;
 }
