@@ -113,6 +113,16 @@ test("search keeps to the filters and to the repositories that the reader may se
   expect(await db.prisma.searchEntry.count({ where: { sessionId: "two" } })).toBe(0);
 });
 
+async function everyHit(q) {
+  const seqs = [];
+  for (let before = 0; before !== null; ) {
+    const page = await searchEvents(db, { q, before: before || undefined }, null);
+    seqs.push(...page.hits.map(({ seq }) => seq));
+    before = page.next;
+  }
+  return seqs;
+}
+
 test("pages hold every hit once, however many indexers ran together", async () => {
   await session("many", "many", []);
   await withSession(db, "many", (tx) =>
@@ -120,13 +130,24 @@ test("pages hold every hit once, however many indexers ran together", async () =
   );
   expect(await indexEvents(db, 0)).toBe(false);
   await Promise.all([1, 2, 3].map(() => indexEvents(db, 60_000)));
-  const seqs = [];
-  for (let before = 0; before !== null; ) {
-    const page = await searchEvents(db, { q: "otter", before: before || undefined }, null);
-    seqs.push(...page.hits.map(({ seq }) => seq));
-    before = page.next;
-  }
-  expect(seqs).toEqual(Array.from({ length: 100 }, (_, index) => 4 + 13 * (99 - index)));
+  expect(await everyHit("otter")).toEqual(Array.from({ length: 100 }, (_, index) => 4 + 13 * (99 - index)));
+});
+
+test("pages hold every hit once, from a word in many passages to one in few", async () => {
+  const gaps = { heron: 97, ibis: 701, jackal: 4001 };
+  const texts = Array.from({ length: 25_000 }, (_, index) =>
+    ["plain", ...Object.keys(gaps).filter((word) => index % gaps[word] === 0)].join(" "),
+  );
+  await session(
+    "long",
+    "long",
+    texts.map((text) => said(text)),
+  );
+  for (const q of Object.keys(gaps))
+    expect(await everyHit(q), q).toEqual(
+      texts.flatMap((text, index) => (text.includes(q) ? [4 + index] : [])).reverse(),
+    );
+  await deleteRepository(db, "long");
 });
 
 test("usage adds up the same by every group, and a fork's copies count for nothing", async () => {
