@@ -1,7 +1,7 @@
 export { type CheckOptions, checkSandbox, type SandboxCheck } from "./check.ts";
 export { SandboxDiedError, SandboxFileError, SandboxStartError } from "./errors.ts";
 export { DEFAULT_LIMITS } from "./layout.ts";
-export { parseHostPattern } from "./network/allowlist.ts";
+export { isPublicAddress, parseHostPattern } from "./network/allowlist.ts";
 export { createSandboxProvider } from "./provider.ts";
 export { shellQuote } from "./shell/quote.ts";
 export type * from "./types.ts";

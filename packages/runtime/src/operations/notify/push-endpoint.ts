@@ -1,18 +1,14 @@
 import { lookup } from "node:dns";
 import { isIP, type LookupFunction } from "node:net";
 import { Refusal } from "@rbs/protocol";
-import ipaddr from "ipaddr.js";
-
-function isPublic(address: string): boolean {
-  return ipaddr.process(address).range() === "unicast";
-}
+import { isPublicAddress } from "@rbs/sandbox";
 
 /** The connection goes to the very addresses that were judged, so a name cannot change in between. */
 export const lookUpPublic: LookupFunction = (host, options, answer) => {
   lookup(host, { ...options, all: true }, (error, found) => {
     const [first] = found ?? [];
     if (error || !first) return answer(error ?? new Error("it has no address"), []);
-    if (!found.every(({ address }) => isPublic(address)))
+    if (!found.every(({ address }) => isPublicAddress(address)))
       return answer(new Error("it has a private address"), []);
     return options.all ? answer(null, found) : answer(null, first.address, first.family);
   });
@@ -24,7 +20,7 @@ export function guardEndpoint(endpoint: string): LookupFunction | undefined {
   if (origin === process.env.RBS_TEST_PUSH_ORIGIN) return undefined;
   if (protocol !== "https:") throw new Refusal("invalid", "A push endpoint must be an https URL.");
   const host = hostname.replace(/^\[|\]$|\.$/g, "");
-  if (isIP(host) ? !isPublic(host) : /^[^.]+$|\.localhost$/.test(host))
+  if (isIP(host) ? !isPublicAddress(host) : /^[^.]+$|\.localhost$/.test(host))
     throw new Refusal(
       "invalid",
       `A push endpoint must be on the internet, and ${host} is a private address.`,
