@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { type Database, saveRepository } from "@rbs/store";
 import { createTestDatabase } from "@rbs/store/testing";
 import { type Admin, createAdmin } from "../../e2e/support/admin.ts";
@@ -18,6 +19,13 @@ export async function addRepository(db: Database, id: string): Promise<void> {
   await saveRepository(db, { id, name: id, url: `/nowhere/${id}`, github: null, defaultBranch: "main" });
 }
 
+/** A history that is loaded at once leaves the worker a backlog, which real sessions would not. */
+async function waitUntilIdle(db: Database): Promise<void> {
+  const backlog = `SELECT FROM log_cursors c JOIN sessions s ON s.id = c.session_id WHERE c.seq < s.last_seq
+    UNION ALL SELECT FROM graphile_worker.jobs WHERE run_at <= now() AND attempts < max_attempts LIMIT 1`;
+  while ((await db.pool.query(backlog)).rowCount) await sleep(500);
+}
+
 /** The built `rbs serve` on a database of its own, which `fill` may write to first. */
 export async function startInstallation(
   fill?: (history: History, db: Database) => Promise<void>,
@@ -28,6 +36,7 @@ export async function startInstallation(
   const history = new History(db);
   await fill?.(history, db);
   const product = await startProduct({ DATABASE_URL: test.url });
+  await waitUntilIdle(db);
   const close = async (): Promise<void> => {
     await product.close();
     await test.close();
