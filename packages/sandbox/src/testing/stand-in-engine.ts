@@ -28,6 +28,7 @@ export class StandInEngine {
   readonly builtDockerfiles: (string | undefined)[] = [];
   readonly urls: string[] = [];
   buildFailure: string | undefined;
+  buildMayEnd: Promise<void> | undefined;
   info: EngineInfo = { OSType: "linux", NCPU: 2, Runtimes: { runc: {}, runsc: {} }, SecurityOptions: [] };
   host = "";
   #folder = "";
@@ -111,6 +112,7 @@ export class StandInEngine {
         "POST /build",
         async (_, query) => {
           this.builtDockerfiles.push(await unpackFile(request));
+          await this.buildMayEnd;
           if (this.buildFailure) return lines({ stream: "Step 1/5\n" }, failure(this.buildFailure));
           this.images.set(query.get("t") ?? "", {});
           return lines({ stream: "Step 1/5\n" }, { stream: "Successfully built\n" });

@@ -22,7 +22,7 @@ interface ProgressMessage {
 /** Builds the default image and pulls any other, once, however many sandboxes wait for it. */
 export class Images {
   readonly #docker: Docker;
-  readonly #underWay = new Map<string, { done: Promise<void>; watchers: Set<Report> }>();
+  readonly #underWay = new Map<string, { done: Promise<void>; watchers: Set<Report>; opening: string[] }>();
 
   constructor(docker: Docker) {
     this.#docker = docker;
@@ -37,12 +37,20 @@ export class Images {
     let job = this.#underWay.get(image);
     if (!job) {
       const watchers = new Set<Report>();
+      const opening: string[] = [];
       const report: Report = (text) => {
+        if (opening.length === 0) opening.push(text);
         for (const watcher of watchers) watcher(text);
       };
-      job = { watchers, done: this.#obtain(image, spec, report).finally(() => this.#underWay.delete(image)) };
+      job = {
+        watchers,
+        opening,
+        done: this.#obtain(image, spec, report).finally(() => this.#underWay.delete(image)),
+      };
       this.#underWay.set(image, job);
     }
+    // One who joins late would not know what it waits for: the next line can be minutes away.
+    for (const text of job.opening) spec.onProgress?.(text);
     if (spec.onProgress) job.watchers.add(spec.onProgress);
     const { done, watchers } = job;
     const { signal, onProgress } = spec;

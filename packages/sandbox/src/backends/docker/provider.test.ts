@@ -149,7 +149,15 @@ describe("images", () => {
   test("the default image is built once, with progress for everyone who waits", async () => {
     const provider = await connect();
     const heard = [[], []];
-    await Promise.all(heard.map((lines) => start({ onProgress: (line) => lines.push(line) }, provider)));
+    let endBuild = () => {};
+    engine.buildMayEnd = new Promise((resolve) => (endBuild = resolve));
+    const starts = [];
+    for (const lines of heard) {
+      starts.push(start({ onProgress: (line) => lines.push(line) }, provider));
+      await expect.poll(() => lines[0], { timeout: 60_000 }).toMatch(/^Building the sandbox image/);
+    }
+    endBuild();
+    await Promise.all(starts);
     await start({}, provider);
     expect(engine.builtDockerfiles).toEqual([DEFAULT_DOCKERFILE]);
     for (const lines of heard) expect(lines).toContain("Successfully built");
