@@ -74,7 +74,7 @@ test("an address in a listed domain joins as a viewer, whatever role the provide
 
 test("someone with a password can log in through the provider too", async () => {
   const { me } = await api.person("Both", "admin");
-  expect((await logIn(me.email)).me).toEqual(me);
+  expect((await logIn(me.email)).me).toEqual({ ...me, viewerIn: [] });
 });
 
 test("an account whose address nobody vouched for is not joined to that address's owner", async () => {

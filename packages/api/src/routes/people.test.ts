@@ -27,7 +27,7 @@ test("a demotion lowers the person's tokens and ends their invitations", async (
   const token = await tokenOf(admin);
   await admin.post("/api/invitations", { role: "admin" });
   await api.admin.patch(`/api/people/${admin.me.id}`, { role: "viewer" });
-  expect((await token.get("/api/me")).body).toEqual({ ...admin.me, role: "viewer" });
+  expect((await token.get("/api/me")).body).toEqual({ ...admin.me, role: "viewer", viewerIn: [] });
   expect((await api.admin.get("/api/invitations")).body.invitations).toEqual([]);
 });
 
