@@ -33,35 +33,22 @@ const RUNS = `SELECT r.id, session_id AS "sessionId", r.repository_id AS "reposi
 
 /** False if a run with this id exists. */
 export async function addGithubRun(sql: Queryable, run: NewGithubRun): Promise<boolean> {
-  const {
-    id,
-    sessionId,
-    repositoryId,
-    deliveryId,
-    starts,
-    trigger,
-    thread,
-    commentKey,
-    headCommit,
-    diffBase,
-    round,
-  } = run;
   const { rowCount } = await sql.query(
     `INSERT INTO github_runs (id, session_id, repository_id, delivery_id, starts, trigger, thread, comment_key,
        head_commit, diff_base, round, cause, from_seq)
      VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) ON CONFLICT DO NOTHING`,
     [
-      id,
-      sessionId,
-      repositoryId,
-      deliveryId,
-      starts,
-      trigger,
-      thread,
-      commentKey,
-      headCommit,
-      diffBase,
-      round,
+      run.id,
+      run.sessionId,
+      run.repositoryId,
+      run.deliveryId,
+      run.starts,
+      run.trigger,
+      run.thread,
+      run.commentKey,
+      run.headCommit,
+      run.diffBase,
+      run.round,
       columnText(run.cause),
       run.fromSeq,
     ],
