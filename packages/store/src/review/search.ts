@@ -8,9 +8,6 @@ import { matchesIn, queryOf, type Term, termsOf } from "./words.ts";
 
 const PAGE_HITS = 30;
 const RECENT_PASSAGES = 10_000;
-/** A word with this many hits among those is on course to fill a page within the wider stretch. */
-const PROMISING_HITS = 8;
-const WIDER_PASSAGES = 60_000;
 const MAX_LISTED_SESSIONS = 2000;
 const SNIPPET_LENGTH = 280;
 const SNIPPET_LEAD = 60;
@@ -22,8 +19,8 @@ const IN_RANGE = `${IN_PERIOD}
  * A common word fills a page from the newest passages, and a rare one has few rows in the GIN index. Left to
  * choose, the planner takes an unknown word for a common one, and reads the whole table from its end.
  */
-const amongNewest = (passages: number): string => `SELECT * FROM (
-    SELECT * FROM search_entries WHERE ${IN_RANGE} ORDER BY at DESC, id DESC LIMIT ${passages}
+const AMONG_RECENT = `SELECT * FROM (
+    SELECT * FROM search_entries WHERE ${IN_RANGE} ORDER BY at DESC, id DESC LIMIT ${RECENT_PASSAGES}
   ) recent WHERE words @@ $9::tsquery`;
 const BY_INDEX = `WITH found AS MATERIALIZED (
     SELECT id, session_id, seq, passage, agent_id, at FROM search_entries
@@ -55,9 +52,9 @@ export async function searchEvents(
     );
     return found.map(({ id }) => id);
   };
-  let ids = await find(amongNewest(RECENT_PASSAGES));
-  if (ids.length >= PROMISING_HITS && ids.length <= PAGE_HITS) ids = await find(amongNewest(WIDER_PASSAGES));
-  if (ids.length <= PAGE_HITS) ids = await find(BY_INDEX, await fewSessions(db, query, visible));
+  const recent = await find(AMONG_RECENT);
+  const ids =
+    recent.length > PAGE_HITS ? recent : await find(BY_INDEX, await fewSessions(db, query, visible));
   const page = ids.slice(0, PAGE_HITS);
   return { hits: await hitsOf(db, page, terms), next: ids.length > PAGE_HITS ? (page.at(-1) ?? null) : null };
 }
