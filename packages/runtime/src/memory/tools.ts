@@ -7,7 +7,6 @@ import {
   MemoryError,
   type MemoryOperation,
   type MemorySubject,
-  type MemoryView,
   renderEntries,
   saveOperation,
   subjectOf,
@@ -19,6 +18,7 @@ import type { CallContext, RuntimeTool } from "../feature.ts";
 import { sessionGit, startOf } from "../sessions/session-git.ts";
 import { memoryOf, recordAgentChanges } from "./agent-memory.ts";
 import { addressOf, asGiven, givenTo } from "./given.ts";
+import type { LiveMemory } from "./live-memory.ts";
 import { refuseSecret } from "./records.ts";
 import { subjectAt } from "./subject.ts";
 
@@ -37,7 +37,7 @@ function memoryTool<Input>(spec: {
   name: string;
   description: string;
   input: z.ZodType<Input>;
-  run(input: Input, view: MemoryView, context: CallContext): Promise<ToolResult> | ToolResult;
+  run(input: Input, memory: LiveMemory, context: CallContext): Promise<ToolResult> | ToolResult;
 }): RuntimeTool {
   return defineTool({
     ...spec,
@@ -45,7 +45,7 @@ function memoryTool<Input>(spec: {
     maxOutputChars: MEMORY_LIMITS.injectionLength * 2,
     async run(input, context: CallContext) {
       try {
-        return await spec.run(input, (await memoryOf(context.agent)).view, context);
+        return await spec.run(input, await memoryOf(context.agent), context);
       } catch (error) {
         throw error instanceof MemoryError ? new ToolError(error.message) : error;
       }
@@ -66,12 +66,12 @@ function subjectFor(
 
 async function commit(
   { agent, finish }: CallContext,
+  memory: LiveMemory,
   operation: MemoryOperation,
   done: string,
 ): Promise<ToolResult> {
   if (agent.readOnly) throw new ToolError("Not done: memory can be changed only once your plan is approved.");
   refuseSecret(operation, agent.member.masker);
-  const memory = await memoryOf(agent);
   const place = `${MEMORY_DIRECTORY}/${operation.file}`;
   let twin: MemoryEntry | undefined;
   const result = await finish(async (tx) => {
@@ -106,9 +106,9 @@ const save = memoryTool({
       .describe("The file or folder that it is about. Leave it out for the whole project."),
     tags: Tags,
   }),
-  async run({ content, path, tags }, view, context) {
-    const file = view.fileFor(await subjectFor(context.agent, path));
-    return commit(context, saveOperation(file, { content, tags }), "Saved");
+  async run({ content, path, tags }, memory, context) {
+    const file = memory.view.fileFor(await subjectFor(context.agent, path));
+    return commit(context, memory, saveOperation(file, { content, tags }), "Saved");
   },
 });
 
@@ -116,15 +116,15 @@ const update = memoryTool({
   name: "memory_update",
   description: "Replace a memory entry's content, its tags or both.",
   input: z.object({ id: Id, content: z.string().optional(), tags: Tags }),
-  run: ({ id, content, tags }, view, context) =>
-    commit(context, updateOperation(view.get(id), { content, tags }), "Updated"),
+  run: ({ id, content, tags }, memory, context) =>
+    commit(context, memory, updateOperation(memory.view.get(id), { content, tags }), "Updated"),
 });
 
 const remove = memoryTool({
   name: "memory_delete",
   description: "Delete a memory entry that is wrong or out of date.",
   input: z.object({ id: Id }),
-  run: ({ id }, view, context) => commit(context, deleteOperation(view.get(id)), "Deleted"),
+  run: ({ id }, memory, context) => commit(context, memory, deleteOperation(memory.view.get(id)), "Deleted"),
 });
 
 const recall = memoryTool({
@@ -133,7 +133,7 @@ const recall = memoryTool({
   input: z.object({
     path: z.string().default("").describe("A file or a folder. Empty for the general memory."),
   }),
-  async run({ path }, view, { agent }) {
+  async run({ path }, { view }, { agent }) {
     const subject = await subjectFor(agent, path);
     const isWhole = subject.kind === "general" || subject.path === "";
     const entries = [
@@ -150,7 +150,7 @@ const search = memoryTool({
   name: "memory_search",
   description: "Search all memory by content, tags and path. The best matches come first.",
   input: z.object({ query: z.string().trim().min(1).describe("A few words.") }),
-  run: ({ query }, view) => ({
+  run: ({ query }, { view }) => ({
     output: renderEntries(view.search(query).map(({ entry }) => entry)).text || "No memory entry matches.",
   }),
 });
@@ -159,7 +159,7 @@ const list = memoryTool({
   name: "memory_list",
   description: "List the memory files, with the number of entries in each.",
   input: z.object({}),
-  run(_input, view) {
+  run(_input, { view }) {
     const files = view.files();
     const lines = files
       .slice(0, LISTED_FILES)
