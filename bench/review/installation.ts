@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from "node:timers/promises";
+import { until } from "@rbs/runtime/testing";
 import { type Database, saveRepository } from "@rbs/store";
 import { createTestDatabase } from "@rbs/store/testing";
 import { type Admin, createAdmin } from "../../e2e/support/admin.ts";
@@ -6,6 +6,7 @@ import { startProduct } from "../../e2e/support/product.ts";
 import { History } from "./history.ts";
 
 export const REPOSITORY = "bench";
+const LONGEST_BACKLOG_MS = 900_000;
 
 export interface Installation {
   url: string;
@@ -23,7 +24,7 @@ export async function addRepository(db: Database, id: string): Promise<void> {
 async function waitUntilIdle(db: Database): Promise<void> {
   const backlog = `SELECT FROM log_cursors c JOIN sessions s ON s.id = c.session_id WHERE c.seq < s.last_seq
     UNION ALL SELECT FROM graphile_worker.jobs WHERE run_at <= now() AND attempts < max_attempts LIMIT 1`;
-  while ((await db.pool.query(backlog)).rowCount) await sleep(500);
+  await until(async () => (await db.pool.query(backlog)).rowCount === 0, LONGEST_BACKLOG_MS);
 }
 
 /** The built `rbs serve` on a database of its own, which `fill` may write to first. */

@@ -3,8 +3,7 @@
 import type { MemoryEntryView, MemoryFileView, SaveMemory } from "@rbs/protocol";
 import { type ReactNode, useState } from "react";
 import { api, useAction, withQuery } from "@/api/index.ts";
-import { Field, FormDialog, type FormValues, Input, Textarea } from "@/ui/index.ts";
-import { setAddress } from "../ui/url.ts";
+import { Field, FormDialog, type FormValues, Input, setAddress, Textarea } from "@/ui/index.ts";
 import { selecting, useMemoryPaths } from "./memory-api.ts";
 import { titleOf } from "./tree-nodes.ts";
 

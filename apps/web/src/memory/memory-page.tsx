@@ -16,9 +16,9 @@ import {
   plural,
   Scroll,
   SearchInput,
+  setAddress,
   useUrlParam,
 } from "@/ui/index.ts";
-import { setAddress } from "../ui/url.ts";
 import { NewEntryDialog } from "./entry-dialogs.tsx";
 import { EntryList } from "./entry-list.tsx";
 import { HistoryDialog } from "./history-dialog.tsx";

@@ -4,7 +4,7 @@ import { QueryCache, QueryClient, QueryClientProvider } from "@tanstack/react-qu
 import { type ReactNode, Suspense, useState } from "react";
 import { ApiError } from "@/api/client.ts";
 import { Toasts } from "@/ui/toast.tsx";
-import { AddressFollower } from "../ui/url.ts";
+import { AddressFollower } from "@/ui/url.ts";
 
 function createClient(): QueryClient {
   const client = new QueryClient({

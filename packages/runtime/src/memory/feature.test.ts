@@ -7,7 +7,7 @@ import { expect, test } from "vitest";
 import { changeTeam } from "../team/change-team.ts";
 import { deliver } from "../team/mailbox.ts";
 import { asPerson } from "../team/states.ts";
-import { cast, TESTER, turns, until } from "../testing/index.ts";
+import { cast, gate, TESTER, turns, until } from "../testing/index.ts";
 import { harness } from "../testing/per-test.ts";
 import { memoryFeature } from "./feature.ts";
 import { currentMemory } from "./live-memory.ts";
@@ -257,10 +257,9 @@ test("a session on a working tree reads its uncommitted memory, and is told when
 
 test("people and agents who save one text at once all get the id of its one entry", async () => {
   const content = "Deploys go out on Tuesdays.";
-  let answer = () => {};
-  const locked = new Promise((resolve) => (answer = resolve));
+  const locked = gate();
   const made = await harness({
-    script: turns(() => locked.then(() => call("memory_save", { content })), "Done."),
+    script: turns(() => locked.opened.then(() => call("memory_save", { content })), "Done."),
   });
   const repositoryId = made.repository.id;
   const sessions = [await made.start("One"), await made.start("Two")];
@@ -269,7 +268,7 @@ test("people and agents who save one text at once all get the id of its one entr
     "SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'";
   const people = await made.db.transaction(async (sql) => {
     await lockMemory(sql, repositoryId);
-    answer();
+    locked.open();
     const saves = [1, 2].map(() => savePersonMemory(made.runtime, repositoryId, { content }, TESTER));
     // All four have found no such entry, and wait to write theirs.
     await until(async () => (await made.db.pool.query(waiting)).rowCount >= 4);

@@ -41,3 +41,12 @@ export function mergingLead(names: string[], finalText = "All merged."): Script 
     return reports.length > 0 ? reports.map(([, name]) => call("merge_teammate", { name })) : finalText;
   };
 }
+
+/** A promise, and the function that keeps it. */
+export function gate(): { opened: Promise<void>; open(): void } {
+  let open = (): void => {};
+  const opened = new Promise<void>((resolve) => {
+    open = resolve;
+  });
+  return { opened, open };
+}

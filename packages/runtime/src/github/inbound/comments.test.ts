@@ -3,8 +3,8 @@ import { git } from "@rbs/git/testing";
 import { listDeliveries, listSessions } from "@rbs/store";
 import { expect, test } from "vitest";
 import { until } from "../../testing/harness.ts";
-import { turns } from "../../testing/scripts.ts";
-import { gate, SKILLS, scene } from "../testing/scene.ts";
+import { gate, turns } from "../../testing/scripts.ts";
+import { SKILLS, scene } from "../testing/scene.ts";
 import { replayDelivery } from "./receive.ts";
 
 const PNG = Buffer.from(

@@ -3,8 +3,8 @@ import { git } from "@rbs/git/testing";
 import { getSession, listSessions } from "@rbs/store";
 import { expect, test } from "vitest";
 import { until } from "../../testing/harness.ts";
-import { turns } from "../../testing/scripts.ts";
-import { gate, scene } from "../testing/scene.ts";
+import { gate, turns } from "../../testing/scripts.ts";
+import { scene } from "../testing/scene.ts";
 import { fetchMissedDeliveries } from "./missed.ts";
 import { forgetSchedules, latestTick, tickSchedules } from "./schedules.ts";
 

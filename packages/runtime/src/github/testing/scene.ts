@@ -101,12 +101,3 @@ export async function scene(options: SceneOptions = {}): Promise<Scene> {
         .map(({ body }) => body),
   };
 }
-
-/** A promise, and the function that keeps it. */
-export function gate(): { opened: Promise<void>; open(): void } {
-  let open = (): void => {};
-  const opened = new Promise<void>((resolve) => {
-    open = resolve;
-  });
-  return { opened, open };
-}
