@@ -168,6 +168,45 @@ test("the set-up, which undoes what changes while it runs, waits for a person's 
   expect(await count("sandbox.prepared")).toBe(2);
 });
 
+test("what a person types while the set-up runs again waits for its end, and is kept as theirs", async () => {
+  const [opened, typed] = [gate(), gate()];
+  onTestFinished(typed.open);
+  const { api, ada, changes } = await start({
+    files: { "package.json": "{}\n", "a.txt": "" },
+    settings: {
+      terminalAccess: "members",
+      setupCommand:
+        "grep -q more package.json || exit 0; touch ~/begun; until [ -e ~/go ]; do sleep 0.05; done",
+    },
+    script: turns(
+      () => opened.opened.then(() => shell("echo more >> package.json")),
+      () => typed.opened.then(() => "Done."),
+    ),
+    env: { RBS_READY_CLONES: "0" },
+  });
+  const id = await api.start("Work");
+  await until(async () => (await api.eventsOf(id, "model.request")).length);
+  const early = await TerminalClient.open(ada, id, SHELL);
+  await until(() => early.screen.includes("$ "));
+  opened.open();
+  const work = workFolder(api.runtime, api.runtime.id);
+  const home = `${work}/${readdirSync(work)[0]}/home`;
+  await until(() => existsSync(`${home}/begun`));
+
+  const ran = early.run("echo typed >> a.txt");
+  const late = await TerminalClient.open(ada, id, { command: "echo command > b.txt" });
+  await until(() => [early.screen, late.stderr].every((text) => text.includes("set-up is running")));
+  writeFileSync(`${home}/go`, "");
+  await Promise.all([ran, late.ended]);
+  typed.open();
+  const { branch } = await api.settled(id);
+  expect([api.fileOn(branch, "a.txt").trim(), api.fileOn(branch, "b.txt").trim()]).toEqual([
+    "typed",
+    "command",
+  ]);
+  expect((await changes(id)).filter((change) => change.startsWith("lead"))).toEqual(["lead: package.json"]);
+});
+
 test("what a person changes while a merge is being checked survives the merge", async () => {
   const working = gate();
   const { api, ada, changes } = await start({

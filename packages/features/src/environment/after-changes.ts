@@ -4,6 +4,7 @@ import {
   type AgentContext,
   type Clone,
   type Environment,
+  type EnvironmentSpec,
   inputTest,
   runSetup,
   setupInputs,
@@ -40,25 +41,34 @@ export async function setUpAfterChanges(agent: AgentContext, environment: Enviro
   let inputs = await inputsNow();
   if (inputs.digest !== clone.setUpFor?.digest) {
     if (clone.heldBy) return tellOfDelay(agent, clone, clone.heldBy, inputs.digest);
-    // Undoing the set-up's changes would also undo what a background command has written since the last call.
-    await agent.checkpoint(environment);
-    const before = checkout.head;
-    const problem = await keepingLockFiles(environment, inputs.lockFiles, () =>
-      runSetup(spec, clone, "changes"),
-    );
-    agent.live.end();
-    if (environment.clone.heldBy) {
-      const text = `The set-up was running again when ${environment.clone.heldBy.name} began to use a terminal. What changed in the files until it ended was undone, apart from lock files.`;
-      agent.stage({ type: "notice", level: "warning", text });
-    }
-    await agent.checkpoint(environment);
+    const running = runAgain(agent, environment, spec, inputs.lockFiles);
+    const settingUp: Promise<void> = Promise.allSettled([clone.settingUp, running]).then(() => {
+      if (clone.settingUp === settingUp) clone.settingUp = undefined;
+    });
+    clone.settingUp = settingUp;
+    await running;
     inputs = await inputsNow();
-    const updated = checkout.head === before ? "" : " It updated lock files, and those changes are kept.";
-    clone.news.push(
-      `A lock file or manifest changed, so the repository's set-up ran again. ${problem ?? `It succeeded.${updated}`}`,
-    );
   }
   clone.setUpFor = { digest: inputs.digest, commit: checkout.head };
+}
+
+async function runAgain(
+  agent: AgentContext,
+  environment: Environment,
+  spec: EnvironmentSpec,
+  lockFiles: string[],
+): Promise<void> {
+  const { clone, checkout } = environment;
+  // Undoing the set-up's changes would also undo what a background command has written since the last call.
+  await agent.checkpoint(environment);
+  const before = checkout.head;
+  const problem = await keepingLockFiles(environment, lockFiles, () => runSetup(spec, clone, "changes"));
+  agent.live.end();
+  await agent.checkpoint(environment);
+  const updated = checkout.head === before ? "" : " It updated lock files, and those changes are kept.";
+  clone.news.push(
+    `A lock file or manifest changed, so the repository's set-up ran again. ${problem ?? `It succeeded.${updated}`}`,
+  );
 }
 
 /** Undoing the set-up's changes would also undo what the person writes while it runs. */

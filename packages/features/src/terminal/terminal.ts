@@ -17,7 +17,7 @@ import { Scrollback } from "./scrollback.ts";
 
 const FIRST_ATTACH_MS = 60_000;
 const PIECE_BYTES = 256 * 1024;
-/** Input that comes before the program has started, and that it has not read, holds its sender back beyond this. */
+/** Input that waits for the program to start, or for a set-up to end, holds its sender back beyond this. */
 const EARLY_INPUT_BYTES = 64 * 1024;
 
 const FOR_A_PERSON = { TERM: "xterm-256color", COLORTERM: "truecolor" };
@@ -108,6 +108,7 @@ export class Terminal {
     const { command = SHELL } = this.spec;
     try {
       const environment = await this.hold.open();
+      if (environment.clone.settingUp) await this.#outwaitSetup(environment);
       this.#environment = environment;
       if (this.hold.ended.aborted) void this.close(this.hold.ended.reason);
       if (this.closed) return;
@@ -127,8 +128,7 @@ export class Terminal {
       process.on("data", (chunk: Buffer) => this.#show(chunk));
       process.on("drain", () => this.#viewer?.resume());
       if (this.#size && this.#size !== terminal) process.resize(this.#size);
-      this.#viewer?.resume();
-      for (const message of this.#early.splice(0)) this.#receive(message);
+      this.#passOnEarlyInput();
       // Its last output may still wait for a slow viewer.
       if (!process.destroyed)
         await new Promise((resolve) => process.once("end", resolve).once("close", resolve));
@@ -140,11 +140,13 @@ export class Terminal {
   }
 
   #receive(message: Buffer): void {
-    const [kind, payload, process] = [message[0], message.subarray(1), this.#process];
+    const [kind, payload] = [message[0], message.subarray(1)];
+    const [process, environment] = [this.#process, this.#environment];
     if (this.closed) return;
     if (kind === TerminalMessage.resize) this.#resize(payload);
-    else if (!process) {
-      this.#early.push(message);
+    else if (!process || this.#early.length > 0 || environment?.clone.settingUp) {
+      if (this.#early.push(message) === 1 && process && environment)
+        void this.#outwaitSetup(environment).then(() => this.#passOnEarlyInput());
       if (this.#early.reduce((sum, { length }) => sum + length, 0) > EARLY_INPUT_BYTES) this.#viewer?.pause();
     } else if (kind === TerminalMessage.endOfInput) process.end();
     else if (kind === TerminalMessage.data && process.writable) {
@@ -153,6 +155,16 @@ export class Terminal {
       if (!process.write(payload)) this.#viewer?.pause();
       this.hold.touch();
     }
+  }
+
+  async #outwaitSetup({ clone }: Environment): Promise<void> {
+    this.report("\nThe repository's set-up is running. What you type is passed on when it has ended.\n");
+    while (clone.settingUp) await clone.settingUp;
+  }
+
+  #passOnEarlyInput(): void {
+    this.#viewer?.resume();
+    for (const message of this.#early.splice(0)) this.#receive(message);
   }
 
   #resize(json: Buffer): void {

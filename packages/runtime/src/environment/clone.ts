@@ -32,7 +32,12 @@ export interface Clone {
   problemsTold: Set<string>;
   /** The person who works in it by hand. A checkpoint that belongs to no call is under their name. */
   heldBy?: Person;
+  /** Set while the set-up runs again, and resolves at its end. What a person wrote meanwhile would be undone. */
+  settingUp?: Promise<void>;
 }
+
+/** What it takes to start another sandbox on a clone. */
+export type CloneAccess = Pick<Clone, "provider" | "folder" | "objectsFolder" | "owner" | "grants">;
 
 export interface SideSpec {
   mounts?: Mount[];
@@ -43,7 +48,7 @@ export interface SideSpec {
 /** Lends a short-lived sandbox that can write the clone, and that no agent runs in. It starts offline and with no secret. */
 export async function withSideSandbox<Result>(
   spec: EnvironmentSpec,
-  clone: Clone,
+  clone: CloneAccess,
   { mounts = [], network = { mode: "none" }, env }: SideSpec,
   work: (sandbox: Sandbox) => Promise<Result>,
 ): Promise<Result> {
