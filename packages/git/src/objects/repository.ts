@@ -6,6 +6,7 @@ import { blameLine, type LineOrigin, type LinePlace } from "./blame-line.ts";
 import { entriesAt, filesContaining, parseListing, type TreeFile } from "./browse.ts";
 import type { Person, Trailer } from "./commit.ts";
 import { DIFF_ARGUMENTS, type FileDiff, type PatchLimits, parseDiff } from "./diff.ts";
+import { rememberedListing } from "./listings.ts";
 import { hasContent, readBlobs, treeOf } from "./trees.ts";
 
 export type { TreeFile };
@@ -50,6 +51,11 @@ export abstract class Repository {
     this.git = Git.bare(folder);
   }
 
+  /** The same for a mirror and for the sessions that borrow from it. */
+  protected get home(): string {
+    return this.folder;
+  }
+
   async has(commit: string): Promise<boolean> {
     return (await this.missing([commit])).length === 0;
   }
@@ -91,8 +97,9 @@ export abstract class Repository {
     return (await this.git.ask(["merge-tree", "--write-tree", objectId(a), objectId(b)])) === null;
   }
 
-  listFiles(commit: string, folder?: string): Promise<TreeFile[]> {
-    return this.list(commit, folder ? [folder] : []);
+  listFiles(commit: string, folder?: string): Promise<readonly TreeFile[]> {
+    if (folder) return this.list(commit, [folder]);
+    return rememberedListing(this.home, commit, () => this.list(commit, []));
   }
 
   entriesAt(commit: string, path: string): Promise<TreeFile[]> {
@@ -107,7 +114,9 @@ export abstract class Repository {
   async readFiles(commit: string, paths: string[]): Promise<Map<string, Buffer>> {
     const wanted = new Set(paths.filter(isTreePath));
     if (wanted.size === 0) return new Map();
-    const listed = await this.list(commit, wanted.size > MAX_NAMED_PATHS ? [] : [...wanted]);
+    const listed = await (wanted.size > MAX_NAMED_PATHS
+      ? this.listFiles(commit)
+      : this.list(commit, [...wanted]));
     const files = listed.filter((file) => wanted.has(file.path) && hasContent(file));
     const blobs = await readBlobs(
       this.git,

@@ -51,6 +51,8 @@ interface FetchRecord {
 }
 
 const FETCH_FILE = "last-fetch.json";
+/** The last base and its start commit, since sessions mostly start from one base. */
+const START_FILE = "last-start";
 const MAX_PACKS = 50;
 const PATIENCE_MS = 5000;
 const NO_SUCH_REVISION = /couldn't find remote ref|not our ref|unadvertised object|no such remote ref/i;
@@ -187,7 +189,12 @@ export class Mirror extends Repository {
   async startCommit(base: string): Promise<string> {
     // A fixed author too: renaming the product's must not change stored ids.
     const details = { message: "Start", author: { name: "rbs", email: "rbs@localhost" }, date: new Date(0) };
-    return writeCommit(this.git, await this.treeOf(base), [], details);
+    const file = join(this.folder, START_FILE);
+    const [lastBase, lastStart] = (await readFile(file, "utf8").catch(() => "")).split(" ");
+    if (lastBase === base && lastStart) return lastStart;
+    const start = await writeCommit(this.git, await this.treeOf(base), [], details);
+    await replaceFile(file, `${base} ${start}`);
+    return start;
   }
 
   /** Thin against `previous` if this mirror has it; whoever rebuilds must then add that one first. */

@@ -72,6 +72,10 @@ export class SessionRepository extends Repository {
     return repository;
   }
 
+  protected override get home(): string {
+    return this.mirror?.folder ?? this.folder;
+  }
+
   /** Takes them oldest first, and skips those that it has. */
   async addPacks(records: Packed[]): Promise<void> {
     const missing = new Set(await this.missing(records.map((record) => record.commit)));
