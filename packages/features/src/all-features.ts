@@ -22,6 +22,7 @@ import { approvalsFeature, commandListsFeature, hooksFeature, networkFeature } f
 import { previewsFeature } from "./previews/index.ts";
 import { promptCacheFeature } from "./prompt-cache/index.ts";
 import { proofFeature } from "./proof/index.ts";
+import { readyClonesFeature } from "./ready-clones/index.ts";
 import { relayFeature } from "./relay/index.ts";
 import { reportsFeature } from "./reports/index.ts";
 import { retentionFeature } from "./retention/index.ts";
@@ -46,6 +47,7 @@ export const allFeatures: readonly Feature[] = [
   briefingFeature,
   commandListsFeature,
   environmentFeature,
+  readyClonesFeature,
   forgesFeature,
   triggersFeature,
   hooksFeature,

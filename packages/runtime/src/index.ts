@@ -11,6 +11,7 @@ export { type Environment, openEnvironment } from "./environment/environment.ts"
 export { removeFolder, workFolder } from "./environment/folders.ts";
 export { isOpenToReadersOf, linkedRepositories } from "./environment/linked.ts";
 export { type CommandLog, needsPreparing, runLogged } from "./environment/prepare.ts";
+export { makeReadyClone, type ReadyClone } from "./environment/ready-clone.ts";
 export { runSetup } from "./environment/run-setup.ts";
 export { runScript, ScriptError } from "./environment/script.ts";
 export { settledOrAborted, setupCacheOf } from "./environment/setup-cache.ts";

@@ -10,7 +10,13 @@ import { Git } from "../run-git.ts";
 import type { SessionRepository } from "../session/session-repository.ts";
 import { conversionsOf } from "./attributes.ts";
 import { checkpointScript, MAX_DIFF_BYTES, resetScript, TOO_LARGE } from "./checkpoint-script.ts";
-import { cloneScript, moveAgentHeadScript, RECEIVE_PACK, writeAttributesScript } from "./clone-script.ts";
+import {
+  cloneScript,
+  moveAgentHeadScript,
+  RECEIVE_PACK,
+  renameBranchScript,
+  writeAttributesScript,
+} from "./clone-script.ts";
 import { type FreshFiles, outwait } from "./fresh-files.ts";
 import { undoSetup } from "./leftovers.ts";
 import { lfsFilterConfig } from "./lfs-files.ts";
@@ -274,6 +280,22 @@ git rev-parse ${commit}^{tree}`;
       this.chain.notices.push(...setup.warnings.map((text) => ({ text })));
       Object.assign(this.chain, { head: commit, tree: objectId(stdout.toString().trim()), setup, ignored });
     });
+  }
+
+  /** Fits a set-up clone that nobody has worked in to a session, whose repository has its head. */
+  async handOver(
+    repository: SessionRepository,
+    { head, base, branch }: Pick<CheckoutOptions, "head" | "base" | "branch">,
+  ): Promise<void> {
+    const { chain } = this;
+    if ((await repository.missing([chain.head, base])).length > 0)
+      throw new GitError("Could not use the clone: the mirror lacks its commit, or the new base.");
+    await runScript(this.sandbox, "name the branch", renameBranchScript(branch));
+    if (head === chain.head && base === chain.base) return;
+    await this.moveTo(repository, head, { base });
+    chain.base = base;
+    // The new files may ignore less of what the set-up has left.
+    await this.undoSetup();
   }
 
   /** After a set-up command: undoes its changes to tracked files, and keeps its new files out of checkpoints. */

@@ -81,6 +81,14 @@ tree=$(git rev-parse ${head}^{tree})
 echo "$tree"`;
 }
 
+export function renameBranchScript(branch: string): string {
+  const ref = shellQuote(branchRef(branch));
+  return `old=$(${AS_AGENT} symbolic-ref HEAD)
+${AS_AGENT} update-ref ${ref} "$old"
+${AS_AGENT} symbolic-ref HEAD ${ref}
+${AS_AGENT} update-ref -d "$old"`;
+}
+
 /** The agent may have broken or deleted its repository, which must not stop the chain. */
 export function moveAgentHeadScript(base: string, shallow: string[]): string {
   return `{ ${recordShallow(shallow)} && ${AS_AGENT} update-ref HEAD ${objectId(base)} && ${AS_AGENT} read-tree --reset ${base}; } || :`;

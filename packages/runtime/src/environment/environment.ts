@@ -1,7 +1,6 @@
-import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { AgentFailure, BackgroundCommands, cleanText } from "@rbs/agent";
-import { Checkout } from "@rbs/git";
+import { Checkout, GitError } from "@rbs/git";
 import {
   type Mount,
   type Sandbox,
@@ -9,16 +8,17 @@ import {
   type SandboxSpec,
   SandboxStartError,
 } from "@rbs/sandbox";
-import { newId } from "../process/ids.ts";
 import { type Grants, grantsFor } from "../secrets/grants.ts";
 import { type Clone, withSideSandbox } from "./clone.ts";
 import { takeFileNotices } from "./file-notices.ts";
-import { discardClone, workFolder } from "./folders.ts";
+import { discardClone, makeCloneFolders, newCloneFolder } from "./folders.ts";
 import { environmentHooks, featureMounts } from "./hooks.ts";
 import { fillLinked, LINKED_ROOT, linkedRepositories } from "./linked.ts";
-import { setUpNewClone } from "./new-clone.ts";
-import { reportPhase, runLogged, type TimeLimit } from "./prepare.ts";
-import { agentNetwork, CLONE_FOLDERS, cloneMounts, commonSpec } from "./sandbox-spec.ts";
+import { type SetUp, setUpNewClone } from "./new-clone.ts";
+import { reportCachedSetup, reportPhase, runLogged, type TimeLimit } from "./prepare.ts";
+import type { ReadyClone } from "./ready-clone.ts";
+import { agentNetwork, cloneMounts, commonSpec } from "./sandbox-spec.ts";
+import { findCachedSetup, setupKeysAt } from "./setup-lookup.ts";
 import { type EnvironmentSpec, providerFor } from "./spec.ts";
 
 const START_LIMIT: TimeLimit = {
@@ -45,6 +45,14 @@ function agentSpec(
   return { ...commonSpec(spec), mounts, network: agentNetwork(spec), env: roleVariables, registryLogins };
 }
 
+function takeReadyClone(spec: EnvironmentSpec, setupId: string): ReadyClone | undefined {
+  for (const feature of environmentHooks(spec)) {
+    const ready = feature.takeReadyClone?.(spec, setupId);
+    if (ready) return ready;
+  }
+  return undefined;
+}
+
 /** A new sandbox holding a new clone at `head`, set up and started. */
 export async function openEnvironment(
   spec: EnvironmentSpec,
@@ -60,8 +68,14 @@ export async function openEnvironment(
   ]);
   // The mirror holds every commit, and so a case's judge and its accepted result.
   const sharesFolders = provider.sharesFolders && spec.options.trial !== "case";
-  const folder = join(workFolder(runtime, runtime.id), newId());
   const objectsFolder = sharesFolders ? source.objectsFolder : null;
+  const { setupCommand, services } = repository.settings;
+  const keys = setupCommand ? await setupKeysAt(spec, { provider, grants }, source.git, head) : null;
+  const cached = keys && (await findCachedSetup(spec, keys));
+  // A service could still fail to start.
+  if (cached && services.length === 0) spec.onSetupCached?.();
+  const ready = cached && sharesFolders ? takeReadyClone(spec, cached.id) : undefined;
+  const folder = ready?.folder ?? newCloneFolder(runtime);
   const linkedMounts =
     linked.length > 0 ? [{ source: join(folder, "repos"), target: LINKED_ROOT, readOnly: true }] : [];
   let owner: Sandbox | undefined;
@@ -71,8 +85,7 @@ export async function openEnvironment(
   };
 
   try {
-    const folders = [...Object.keys(CLONE_FOLDERS), ...linkedMounts.map(() => "repos")];
-    await Promise.all(folders.map((name) => mkdir(join(folder, name), { recursive: true })));
+    await makeCloneFolders(folder, linked.length > 0 ? ["repos"] : []);
     const mounts = [
       ...cloneMounts(folder, objectsFolder, readOnly),
       ...linkedMounts,
@@ -88,7 +101,7 @@ export async function openEnvironment(
     const state = {
       tryBase: async (other: EnvironmentSpec) =>
         (await openEnvironment(other, other.firstCommit, false)).close(),
-      setUpFor: null,
+      setUpFor: keys && { digest: keys.digest, commit: head },
       news,
       unsaved: false,
       ranCommands: false,
@@ -101,11 +114,19 @@ export async function openEnvironment(
       const writable = linkedMounts.map((mount) => ({ ...mount, readOnly: false }));
       await withSideSandbox(spec, clone, { mounts: writable }, (side) => fillLinked(spec, side, linked));
     }
-    const fill = async (sandbox: Sandbox): Promise<{ checkout: Checkout; problem: string | null }> => {
+    const fill = async (sandbox: Sandbox): Promise<SetUp> => {
       const create = (commit: string): Promise<Checkout> =>
         Checkout.create({ sandbox, repository: source.git, head: commit, base, branch, sharesFolders });
       for (const feature of environmentHooks(spec)) await feature.prepareSandbox?.(spec, sandbox);
-      if (repository.settings.setupCommand) return setUpNewClone(spec, clone, source.git, head, create);
+      if (ready) {
+        spec.onSetupCached?.();
+        const start = performance.now();
+        const checkout = ready.checkout.in(sandbox);
+        await checkout.handOver(source.git, { head, base, branch });
+        reportCachedSetup(spec, start);
+        return { checkout, problem: null };
+      }
+      if (setupCommand) return setUpNewClone(spec, clone, source.git, head, create);
       const checkout = await create(head);
       for (const feature of environmentHooks(spec)) await feature.addDependencies?.(spec, clone, checkout);
       return { checkout, problem: null };
@@ -132,9 +153,12 @@ export async function openEnvironment(
       spec.log({ type: "notice", level: "warning", text });
       clone.news.push(text);
     }
+    if (setupCommand && sharesFolders) for (const feature of environmentHooks(spec)) feature.onSetUp?.(spec);
     return { ...environment, problem: problems[0] ?? null };
   } catch (error) {
     await close();
+    // It only saves time, so if it was damaged while it waited, a new one is made.
+    if (ready && error instanceof GitError) return openEnvironment(spec, head, readOnly);
     throw error;
   }
 }

@@ -1,9 +1,10 @@
 import { execFile, spawn } from "node:child_process";
-import { rename } from "node:fs/promises";
+import { mkdir, rename } from "node:fs/promises";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { newId } from "../process/ids.ts";
 import type { Runtime } from "../process/runtime.ts";
+import { CLONE_FOLDERS } from "./sandbox-spec.ts";
 
 const run = promisify(execFile);
 /** Some tools, such as Go's, make their folders read-only. */
@@ -12,6 +13,15 @@ const UNLOCK_AND_REMOVE = 'chmod -R u+rwX "$1"; rm -rf "$1"';
 /** Where one process keeps its clones. Installations that share a home never see each other's. */
 export function workFolder(runtime: Runtime, processId: string): string {
   return join(runtime.settings.home, "work", runtime.installationId, processId);
+}
+
+export function newCloneFolder(runtime: Runtime): string {
+  return join(workFolder(runtime, runtime.id), newId());
+}
+
+export async function makeCloneFolders(folder: string, more: string[] = []): Promise<void> {
+  const names = [...Object.keys(CLONE_FOLDERS), ...more];
+  await Promise.all(names.map((name) => mkdir(join(folder, name), { recursive: true })));
 }
 
 /** By `rm`, which is several times faster on a large tree than Node's own, and keeps the event loop free. */

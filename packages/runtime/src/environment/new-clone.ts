@@ -6,25 +6,16 @@ import { SandboxDiedError } from "@rbs/sandbox";
 import { newId } from "../process/ids.ts";
 import type { Clone } from "./clone.ts";
 import { removeFolder } from "./folders.ts";
-import { reportPhase } from "./prepare.ts";
+import { reportCachedSetup } from "./prepare.ts";
 import { runSetup } from "./run-setup.ts";
 import { packSetup, unpackSetup } from "./setup-archive.ts";
 import { setupCacheOf } from "./setup-cache.ts";
-import { digestOf, setupInputs } from "./setup-inputs.ts";
+import { findCachedSetup, type SetupKeys, setupKeysAt } from "./setup-lookup.ts";
 import type { EnvironmentSpec } from "./spec.ts";
 
-interface SetUp {
+export interface SetUp {
   checkout: Checkout;
   problem: string | null;
-}
-
-/** Who may reuse an entry: everyone, the sessions on one other base, or one session. */
-type Scope = [] | ["base", string] | ["session", string | null];
-
-function baseScope({ options, repository }: EnvironmentSpec): Scope {
-  if (options.workingTree) return ["base", "the working tree"];
-  const isDefault = !options.base || options.base === repository.defaultBranch;
-  return isDefault ? [] : ["base", options.base ?? ""];
 }
 
 /**
@@ -38,15 +29,12 @@ export async function setUpNewClone(
   head: string,
   create: (commit: string) => Promise<Checkout>,
 ): Promise<SetUp> {
-  const { firstCommit, repository, options } = spec;
-  const digestAt = async (commit: string): Promise<string> =>
-    (await setupInputs(git, commit, repository.settings.setupCommand)).digest;
-  const [baseDigest, headDigest] = await Promise.all([
-    digestAt(firstCommit),
-    head === firstCommit ? null : digestAt(head),
+  const { firstCommit, options } = spec;
+  const [atBase, atHead] = await Promise.all([
+    setupKeysAt(spec, clone, git, firstCommit),
+    setupKeysAt(spec, clone, git, head),
   ]);
-  const digest = headDigest ?? baseDigest;
-  clone.setUpFor = { digest, commit: head };
+  const isAsAtBase = atHead.digest === atBase.digest;
 
   let made: Checkout | undefined;
   const checkoutAt = async (commit: string): Promise<Checkout> => {
@@ -60,45 +48,29 @@ export async function setUpNewClone(
     await checkout.undoSetup();
     return { checkout, problem };
   };
-  const onBaseSpec = digest === baseDigest ? spec : { ...spec, onSetupCached: undefined };
+  const onBaseSpec = isAsAtBase ? spec : { ...spec, onSetupCached: undefined };
   const onBase = async (): Promise<SetUp> => {
     const run = (): Promise<SetUp> => ran(firstCommit, "base");
-    const setUp = await cachedOr(run, onBaseSpec, clone, baseDigest, [[], baseScope(spec)], () =>
-      checkoutAt(head),
-    );
+    const setUp = await cachedOr(run, onBaseSpec, clone, atBase, () => checkoutAt(head));
     if (setUp.problem && !options.untrustedCode) throw new AgentFailure(setUp.problem);
     return { ...setUp, checkout: await checkoutAt(head) };
   };
-  if (digest === baseDigest) return onBase();
+  if (isAsAtBase) return onBase();
   const onChanges = (): Promise<SetUp> => onBase().then(() => ran(head, "changes"));
-  return cachedOr(onChanges, spec, clone, digest, [[], ["session", spec.sessionId]], () => checkoutAt(head));
+  return cachedOr(onChanges, spec, clone, atHead, () => checkoutAt(head));
 }
 
-/** Restores an entry of one of the scopes. Otherwise runs, and stores the outcome in the last of them. */
+/** Restores an entry of one of the keys. Otherwise runs, and stores the outcome under the last of them. */
 async function cachedOr(
   run: () => Promise<SetUp>,
   spec: EnvironmentSpec,
   clone: Clone,
-  digest: string,
-  scopes: Scope[],
+  wanted: SetupKeys,
   checkOut: () => Promise<Checkout>,
 ): Promise<SetUp> {
-  const { runtime, repository, options, signal } = spec;
-  const { backend } = clone.provider;
-  // There each clone has other paths, which installed programs remember.
-  if (backend === "host") return run();
-  if (spec.onSetupHost) return run();
-  const { image, setupCommand } = repository.settings;
-  const tools = [
-    backend,
-    image || runtime.settings.sandbox.defaultImage,
-    backend === "bubblewrap" && process.version,
-    options.local?.toolchain,
-  ];
-  const keys = scopes.map((scope) =>
-    digestOf([repository.id, tools, clone.grants.setupRevision, digest, scope]),
-  );
-  const ownKey = keys.at(-1) ?? "";
+  const { runtime, options, signal } = spec;
+  const ownKey = wanted.keys.at(-1);
+  if (!ownKey) return run();
   const cache = setupCacheOf(runtime);
 
   /** The cache only saves time, so its faults fail nothing. */
@@ -113,21 +85,15 @@ async function cachedOr(
     return null;
   };
   const restore = async (): Promise<SetUp | null> => {
-    const folder = spec.freshSetup ? null : await cache.find(keys);
-    if (!folder) return null;
+    const cached = await findCachedSetup(spec, wanted);
+    if (!cached) return null;
     spec.onSetupCached?.();
     const checkout = await checkOut();
     const start = performance.now();
-    if ((await unpackSetup(spec, clone, folder).catch(tolerate)) === null)
-      return removeFolder(folder).then(() => null);
+    if ((await unpackSetup(spec, clone, cached.folder).catch(tolerate)) === null)
+      return removeFolder(cached.folder).then(() => null);
     await checkout.undoSetup();
-    reportPhase(
-      spec,
-      "setup",
-      setupCommand,
-      { ok: true, output: "", durationMs: Math.round(performance.now() - start) },
-      true,
-    );
+    reportCachedSetup(spec, start);
     return { checkout, problem: null };
   };
   const runAndStore = async (): Promise<SetUp> => {

@@ -96,3 +96,8 @@ export function reportPhase(
   spec.log({ type: "sandbox.prepared", phase, command, cached, ...log });
   return log.ok ? null : `${FAILED[phase]}:\n${log.output.slice(-FAILURE_TAIL)}`;
 }
+
+export function reportCachedSetup(spec: EnvironmentSpec, start: number): void {
+  const log = { ok: true, output: "", durationMs: Math.round(performance.now() - start) };
+  reportPhase(spec, "setup", spec.repository.settings.setupCommand, log, true);
+}

@@ -2,7 +2,7 @@ import { createReadStream } from "node:fs";
 import { appendFile, mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { CHECKPOINT_GIT } from "@rbs/git";
-import { type Clone, withSideSandbox } from "./clone.ts";
+import { type CloneAccess, withSideSandbox } from "./clone.ts";
 import { runScript } from "./script.ts";
 import { ARCHIVE_NAME } from "./setup-cache.ts";
 import type { EnvironmentSpec } from "./spec.ts";
@@ -26,7 +26,7 @@ cd /
 find home/agent -mindepth 1 -maxdepth 1 >>/tmp/list`;
 
 /** Writes what a set-up has left into a new archive in `folder`. */
-export async function packSetup(spec: EnvironmentSpec, clone: Clone, folder: string): Promise<void> {
+export async function packSetup(spec: EnvironmentSpec, clone: CloneAccess, folder: string): Promise<void> {
   const { sharesFolders } = clone.provider;
   await mkdir(folder);
   const mounts = sharesFolders ? [{ source: folder, target: MOUNTED, readOnly: false }] : [];
@@ -48,7 +48,7 @@ export async function packSetup(spec: EnvironmentSpec, clone: Clone, folder: str
   });
 }
 
-export async function unpackSetup(spec: EnvironmentSpec, clone: Clone, folder: string): Promise<void> {
+export async function unpackSetup(spec: EnvironmentSpec, clone: CloneAccess, folder: string): Promise<void> {
   const { sharesFolders } = clone.provider;
   const mounts = sharesFolders ? [{ source: folder, target: MOUNTED, readOnly: true }] : [];
   await withSideSandbox(spec, clone, { mounts }, async (sandbox) => {

@@ -58,6 +58,7 @@ test("the model is asked while a cached set-up is being unpacked", async () => {
     files: FILES,
     settings: { setupCommand: INSTALL },
     script: turns(look, "Done."),
+    env: { RBS_READY_CLONES: "0" },
   });
   await team.run("Look");
   // Unpacking from a pipe cannot end before the test has written to it.

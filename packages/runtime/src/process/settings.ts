@@ -86,6 +86,7 @@ const Variables = z.object({
   RBS_SECRET_KEY: z.string().optional(),
   RBS_LEASE_SECONDS: amount(1, 3600).default(30),
   RBS_IDLE_SECONDS: amount(0, 3600).default(10),
+  RBS_READY_CLONES: amount(0, 100).default(3),
   RBS_SEAT_IDLE_MINUTES: amount(0.01, 1440).default(30),
   RBS_WORKER_AGENTS: amount(1, 10_000).default(100),
   RBS_RETENTION_DAYS: amount(1, 36_500).optional(),
@@ -134,6 +135,8 @@ export interface Settings {
   leaseSeconds: number;
   /** How long an agent with nothing to do keeps its sandbox. */
   idleSeconds: number;
+  /** For how many repositories a worker keeps a clone ready. */
+  readyClones: number;
   /** How long a sandbox is kept for a person who does not use it. */
   seatIdleMinutes: number;
   workerAgents: number;
@@ -182,6 +185,7 @@ export function readSettings(env: Record<string, string | undefined>): Settings 
     },
     leaseSeconds: set.RBS_LEASE_SECONDS,
     idleSeconds: set.RBS_IDLE_SECONDS,
+    readyClones: Math.floor(set.RBS_READY_CLONES),
     seatIdleMinutes: set.RBS_SEAT_IDLE_MINUTES,
     workerAgents: Math.floor(set.RBS_WORKER_AGENTS),
     retentionDays: set.RBS_RETENTION_DAYS,

@@ -1,0 +1,1 @@
+export { readyClonesFeature } from "./feature.ts";
