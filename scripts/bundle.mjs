@@ -48,9 +48,10 @@ async function bundle() {
   mkdirSync(draft, { recursive: true });
   const { metafile } = await build({
     absWorkingDir: root,
-    // The readers run apart from the worker's own thread, and are looked for beside the chunks.
+    // The launcher and the readers run apart from the worker's own thread, and are looked for beside the chunks.
     entryPoints: {
       main: "apps/cli/src/main.ts",
+      "git-launcher": "packages/git/src/launcher/git-launcher.js",
       "pdf-reader": "packages/agent/src/tools/pdf-reader.js",
       "page-reader": "packages/features/src/web-tools/fetch/page-reader.js",
     },

@@ -16,6 +16,7 @@ export {
   type SizedPath,
   UnknownRevisionError,
 } from "./errors.ts";
+export { gitLauncher } from "./launcher/launcher.ts";
 export { branchNameProblem, isTreePath } from "./names.ts";
 export type { FoundString } from "./objects/added-content.ts";
 export type { LineOrigin, LinePlace } from "./objects/blame-line.ts";

@@ -1,5 +1,5 @@
-import { spawn } from "node:child_process";
 import { GitError } from "./errors.ts";
+import { gitLauncher } from "./launcher/launcher.ts";
 import { type ProgressLimit, type ProgressWatch, watchProgress } from "./progress.ts";
 
 export interface GitOptions {
@@ -80,52 +80,48 @@ function spawnGit(args: string[], options: GitOptions, watch?: ProgressWatch): P
   const { maxBytes = Number.POSITIVE_INFINITY, timeoutMs, signal } = options;
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();
-    const child = spawn("git", args, {
-      cwd: options.cwd ?? "/",
-      env: { ...environmentFor(options), ...watch?.env },
-      detached: timeoutMs !== undefined,
-    });
+    const { cwd = "/", input } = options;
+    const env = { ...environmentFor(options), ...watch?.env };
     const chunks: Buffer[] = [];
     let bytes = 0;
     let stderr = "";
     let timedOut = false;
     const endGroup = (): void => {
       timedOut = true;
-      try {
-        if (child.pid) process.kill(-child.pid, "SIGKILL");
-      } catch {
-        // It ended by itself in the meantime.
-      }
+      kill("SIGKILL");
     };
+    const kill = gitLauncher().launch(
+      { args, cwd, env, input, detached: timeoutMs !== undefined },
+      (news) => {
+        if (news.kind === "stdout") {
+          if (bytes > maxBytes) return;
+          chunks.push(news.chunk);
+          bytes += news.chunk.length;
+          if (bytes > maxBytes) kill("SIGTERM");
+          return;
+        }
+        if (news.kind === "stderr") {
+          watch?.hear(news.text);
+          stderr = (stderr + news.text).slice(-MAX_STDERR);
+          return;
+        }
+        clearTimeout(timer);
+        for (const end of ends) end?.removeEventListener("abort", endGroup);
+        if (news.kind === "error")
+          return reject(new GitError(`Could not run git in ${cwd}: ${news.message}. Is git installed?`));
+        const stdout = Buffer.concat(chunks, Math.min(bytes, maxBytes));
+        resolve({
+          exitCode: news.exitCode,
+          stdout,
+          stderr: stderr.trim(),
+          truncated: bytes > maxBytes,
+          timedOut,
+        });
+      },
+    );
     const timer = timeoutMs === undefined ? undefined : setTimeout(endGroup, timeoutMs);
     const ends = [signal, watch?.silenced];
     for (const end of ends) end?.addEventListener("abort", endGroup);
-    const stopWatching = (): void => {
-      clearTimeout(timer);
-      for (const end of ends) end?.removeEventListener("abort", endGroup);
-    };
-
-    child.stdout.on("data", (chunk: Buffer) => {
-      if (bytes > maxBytes) return;
-      chunks.push(chunk);
-      bytes += chunk.length;
-      if (bytes > maxBytes) child.kill();
-    });
-    child.stderr.setEncoding("utf8").on("data", (text: string) => {
-      watch?.hear(text);
-      stderr = (stderr + text).slice(-MAX_STDERR);
-    });
-    // Git may exit before it reads its input; its exit code says why.
-    child.stdin.on("error", () => {}).end(options.input);
-    child.on("error", (error) => {
-      stopWatching();
-      reject(new GitError(`Could not run git in ${options.cwd ?? "/"}: ${error.message}. Is git installed?`));
-    });
-    child.on("close", (exitCode) => {
-      stopWatching();
-      const stdout = Buffer.concat(chunks, Math.min(bytes, maxBytes));
-      resolve({ exitCode, stdout, stderr: stderr.trim(), truncated: bytes > maxBytes, timedOut });
-    });
   });
 }
 

@@ -1,6 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { mkdir } from "node:fs/promises";
 import { createModelClient, ModelRouter } from "@rbs/agent";
+import { gitLauncher } from "@rbs/git";
 import { Refusal } from "@rbs/protocol";
 import { createSandboxProvider, routeFetchThroughProxy, type SandboxProvider } from "@rbs/sandbox";
 import { openDatabase, sendSignal, settingOrInit } from "@rbs/store";
@@ -30,6 +31,7 @@ export async function openRuntime(
     ({ name }, index) => features.findIndex((other) => other.name === name) < index,
   );
   if (twice) throw new Error(`Two features are named "${twice.name}".`);
+  gitLauncher();
   await routeFetchThroughProxy();
   await mkdir(settings.home, { recursive: true, mode: 0o700 });
   const secretKey = settings.secretKey ?? (await secretKeyIn(settings.home));

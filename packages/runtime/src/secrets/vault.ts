@@ -39,8 +39,11 @@ export async function openVault(runtime: Runtime, repositoryId: string): Promise
   };
   vaults.set(repositoryId, vault);
   const read = ++vault.readsBegun;
-  for (const feature of runtime.features as readonly ModelHooks[]) await feature.readProviderKeys?.(runtime);
-  const stored = await readSecrets(runtime.db, repositoryId);
+  const features: readonly ModelHooks[] = runtime.features;
+  const [stored] = await Promise.all([
+    readSecrets(runtime.db, repositoryId),
+    ...features.map((feature) => feature.readProviderKeys?.(runtime)),
+  ]);
   // Read second, so that a value that is replaced meanwhile is in one of the two.
   const retired = await readRetiredSecrets(runtime.db, repositoryId);
   const count = stored.length + retired.length + vault.secrets.length + vault.retiredValues.length;

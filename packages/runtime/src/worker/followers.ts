@@ -8,6 +8,8 @@ const ROUND_MS = 3000;
 /** Rounds look at every session this often. In between they look only at those that changed lately. */
 const FULL_ROUND_MS = 60_000;
 const SESSIONS_AT_ONCE = 6;
+/** News comes in bursts, at a session's start and end, when somebody waits for the session itself. */
+const GATHER_MS = 100;
 
 /** Runs the features' followers. The function returned ends them. */
 export function startFollowers(runtime: Runtime, signals: Signals): () => Promise<void> {
@@ -61,8 +63,8 @@ function followSignals(runtime: Runtime, follower: LogFollower, signals: Signals
   };
   signals.on("log", ({ sessionId, news }) => {
     if (!news) return;
+    if (waiting.size === 0) setTimeout(startWaiting, GATHER_MS).unref();
     waiting.add(sessionId);
-    startWaiting();
   });
   return async () => {
     ended = true;
