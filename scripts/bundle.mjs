@@ -62,6 +62,10 @@ async function bundle() {
     format: "esm",
     platform: "node",
     target: "node20.19",
+    // Each start parses megabytes of this. Names and short lines keep stack traces readable.
+    minifyWhitespace: true,
+    lineLimit: 160,
+    legalComments: "none",
     banner: { js: banner },
     // Native code, and the compiler that graphile-worker loads only for a config file.
     // Of these only sharp is required, so it is the root package's one dependency.

@@ -1,12 +1,4 @@
-import {
-  checkResourceAllowed,
-  discoverOAuthServerInfo,
-  extractWWWAuthenticateParams,
-  type FetchLike,
-  type OAuthTokens,
-  registerClient,
-  selectClientAuthMethod,
-} from "@modelcontextprotocol/client";
+import type { FetchLike, OAuthTokens } from "@modelcontextprotocol/client";
 import { createMasker } from "@rbs/agent";
 import { type BeginMcpLogin, messageOf } from "@rbs/protocol";
 import { type Grant, type Registration, secretsOf } from "./stored-logins.ts";
@@ -15,6 +7,11 @@ export const REQUEST_MS = 15_000;
 const RENEW_EARLY_MS = 60_000;
 const FORMER_TOKENS = 10;
 const MAX_REASON = 500;
+
+/** It is slow to load, and most installations have no login. */
+export function mcpSdk(): Promise<typeof import("@modelcontextprotocol/client")> {
+  return import("@modelcontextprotocol/client");
+}
 
 function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
@@ -49,6 +46,8 @@ export async function register(
   { url, clientId, clientSecret, scope: givenScope }: BeginMcpLogin,
   redirectUri: string,
 ): Promise<{ registration: Registration; scope: string | undefined }> {
+  const { checkResourceAllowed, discoverOAuthServerInfo, extractWWWAuthenticateParams, registerClient } =
+    await mcpSdk();
   const fetchFn = guardedFetch(url);
   const refusal = await fetchFn(url, {
     method: "POST",
@@ -107,6 +106,7 @@ export async function revoke(serverUrl: string, grant: Grant): Promise<boolean> 
   const endpoint = "revocation_endpoint" in metadata ? metadata.revocation_endpoint : undefined;
   if (typeof endpoint !== "string") return false;
   const { client_id, client_secret = "" } = clientInformation;
+  const { selectClientAuthMethod } = await mcpSdk();
   const method = selectClientAuthMethod(
     clientInformation,
     metadata.token_endpoint_auth_methods_supported ?? [],

@@ -1,11 +1,11 @@
 import { randomBytes } from "node:crypto";
-import { exchangeAuthorization, startAuthorization } from "@modelcontextprotocol/client";
 import { type BeginMcpLogin, type FinishMcpLogin, MCP_LOGIN_PAGE, McpLogin, Refusal } from "@rbs/protocol";
 import { newId, type Runtime, requireWorkersKey, seal, sha256, unseal } from "@rbs/runtime";
 import { comparableMcpUrl } from "@rbs/workspace";
 import {
   grantWith,
   guardedFetch,
+  mcpSdk,
   reasonOf,
   register,
   requireSafeAddress,
@@ -84,6 +84,7 @@ export async function beginMcpLogin(
   const redirectUri = origin + MCP_LOGIN_PAGE;
   const state = randomBytes(32).toString("base64url");
   const { registration, scope } = await register({ ...request, url }, redirectUri).catch(refuse);
+  const { startAuthorization } = await mcpSdk();
   const { authorizationUrl, codeVerifier } = await startAuthorization(registration.metadata.issuer, {
     ...registration,
     redirectUrl: redirectUri,
@@ -132,6 +133,7 @@ export async function finishMcpLogin(
   const { issuer } = registration.metadata;
   const authorizationCode =
     answer.code || refuse(answer.error_description || answer.error || "no code came back");
+  const { exchangeAuthorization } = await mcpSdk();
   const grant = await exchangeAuthorization(issuer, {
     ...registration,
     authorizationCode,

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { OAuthError, refreshAuthorization } from "@modelcontextprotocol/client";
 import { newId, type Runtime } from "@rbs/runtime";
 import { comparableMcpUrl } from "@rbs/workspace";
-import { grantWith, guardedFetch, REQUEST_MS, reasonOf, revoke } from "./authorization-server.ts";
+import { grantWith, guardedFetch, mcpSdk, REQUEST_MS, reasonOf, revoke } from "./authorization-server.ts";
 import { mcpState } from "./state.ts";
 import {
   changeStored,
@@ -57,6 +56,7 @@ async function refresh(
   refreshToken: string,
 ): Promise<Grant | null> {
   const lease = { id: newId(), until: Date.now() + LEASE_MS };
+  const { OAuthError, refreshAuthorization } = await mcpSdk();
   const isOurs = (current: StoredLogin): boolean => current.lease?.id === lease.id;
   const isFree = (current: StoredLogin): boolean =>
     !current.problem && (!isLeased(current) || isOurs(current));

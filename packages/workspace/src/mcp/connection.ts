@@ -1,6 +1,7 @@
 import { Client, type FetchLike, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import type { Sandbox } from "@rbs/sandbox";
 import type { McpEndpoint, McpServer } from "../types.ts";
+import { comparableMcpUrl } from "./address.ts";
 import { SandboxTransport } from "./sandbox-transport.ts";
 
 export interface McpOptions {
@@ -87,11 +88,6 @@ function transportFor(
       return send(url, { ...init, redirect: "manual" });
     },
   });
-}
-
-export function comparableMcpUrl(address: string | URL): string {
-  const { origin, pathname, search } = new URL(address);
-  return origin + pathname.replace(/\/$/, "") + search;
 }
 
 function withSecrets(

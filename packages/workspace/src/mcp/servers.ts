@@ -6,7 +6,7 @@ import { failure } from "../execution/body.ts";
 import { unknownNameMessage } from "../spelling.ts";
 import { entryNames } from "../tool-lists.ts";
 import type { Diagnostic, McpServer, RunnableTool } from "../types.ts";
-import { type Connection, connect, type McpOptions, messageOf } from "./connection.ts";
+import type { Connection, McpOptions } from "./connection.ts";
 import { mcpToolName, toObjectSchema, toToolResult } from "./tool-mapping.ts";
 
 export interface McpConnections {
@@ -34,6 +34,8 @@ export async function connectMcpServers(
   servers: readonly McpServer[],
   options: McpOptions,
 ): Promise<McpConnections> {
+  // The SDK is slow to load, and most repositories name no server.
+  const { connect, messageOf } = await import("./connection.ts");
   const tools: RunnableTool[] = [];
   const warnings: Diagnostic[] = [];
   const connections: Connection[] = [];
