@@ -2,7 +2,7 @@ export { type CheckOptions, checkSandbox, type SandboxCheck } from "./check.ts";
 export { SandboxDiedError, SandboxFileError, SandboxStartError } from "./errors.ts";
 export { DEFAULT_LIMITS } from "./layout.ts";
 export { type Allowlist, isPublicAddress, parseHostPattern } from "./network/allowlist.ts";
-export { proxyAgentFor, routeFetchThroughProxy } from "./network/outbound-proxy.ts";
+export { outboundDispatcher, proxyAgentFor, routeFetchThroughProxy } from "./network/outbound-proxy.ts";
 export { reachHost } from "./network/proxy.ts";
 export { createSandboxProvider } from "./provider.ts";
 export { shellQuote } from "./quote.ts";

@@ -1,5 +1,6 @@
 import { EventEmitter, once } from "node:events";
 import { isAbsolute } from "node:path";
+import { modelConnections } from "@rbs/agent";
 import { allFeatures } from "@rbs/features";
 import { changeModel } from "@rbs/features/agent-context";
 import { exportSession } from "@rbs/features/review";
@@ -60,6 +61,7 @@ export async function localClient(interrupt = new AbortController().signal): Pro
     const url = addressOf(repo);
     // Trying the sandbox takes a while, and its fault is reported below.
     runtime.sandboxes().catch(() => {});
+    void modelConnections();
     const repository = await addRepository(runtime, { url });
     for (const model of new Set(models)) await checkCanRun(runtime, repository, model);
     const local = await settleEnvironment(runtime, repository, settings, interrupt);

@@ -12,15 +12,22 @@ export interface Gathering {
 /** With fewer responses under way, each chunk is passed on at once. */
 const BUSY_RESPONSES = 32;
 const WATCHED_HOLD_MS = 60;
-/** Below the shortest limit on stalls, which is a second. */
-const UNWATCHED_HOLD_MS = 700;
+/** Together with a pause, below the shortest limit on stalls, which is a second. */
+const UNWATCHED_HOLD_MS = 600;
 const MAX_HELD_BYTES = 16 * 1024;
+
+/** With this many under way, even reading their packets one by one takes a large share of the thread. */
+const CROWDED_RESPONSES = 100;
+/** A response's end waits out a pause, so a pause is at most this share of the time that the response has taken. */
+const PAUSE_SHARE = 0.02;
+const PAUSE_MS = { least: 60, most: 250 };
 
 let underWay = 0;
 
 /**
  * A model sends each delta as a chunk of its own, and the way of a chunk through `fetch` and an SDK costs the same
- * however small it is. So a busy process gathers a response's chunks for a moment. The end of a response never waits.
+ * however small it is. So a busy process gathers a response's chunks for a moment. A crowded one also leaves those of
+ * a long response that nobody watches in the kernel for a moment, and reads them together.
  */
 export function gatheringChunks(handler: Handler, { condense, isWatched }: Gathering = {}): Handler {
   // A later `fetch` may bring another kind of handler.
@@ -29,6 +36,24 @@ export function gatheringChunks(handler: Handler, { condense, isWatched }: Gathe
   let heldBytes = 0;
   let timer: NodeJS.Timeout | undefined;
   let counted = false;
+  let begunAt = 0;
+  let resume = (): void => {};
+  let isCatchingUp = false;
+
+  function pauses(): boolean {
+    if (underWay < CROWDED_RESPONSES || isCatchingUp || isWatched?.() !== false) return false;
+    const pauseMs = Math.min((Date.now() - begunAt) * PAUSE_SHARE, PAUSE_MS.most);
+    if (pauseMs < PAUSE_MS.least) return false;
+    setTimeout(() => {
+      // Sockets are read between timers and immediates.
+      isCatchingUp = true;
+      setImmediate(() => {
+        isCatchingUp = false;
+      });
+      if (counted) resume();
+    }, pauseMs);
+    return true;
+  }
 
   function release(): boolean {
     if (held.length === 0) return true;
@@ -50,7 +75,11 @@ export function gatheringChunks(handler: Handler, { condense, isWatched }: Gathe
   return {
     onConnect: (...args) => handler.onConnect?.(...args),
     onResponseStarted: () => handler.onResponseStarted?.(),
-    onHeaders: (...args) => handler.onHeaders?.(...args) !== false,
+    onHeaders(...args) {
+      begunAt = Date.now();
+      resume = args[2];
+      return handler.onHeaders?.(...args) !== false;
+    },
     onData(chunk) {
       if (!counted) underWay++;
       counted = true;
@@ -58,7 +87,7 @@ export function gatheringChunks(handler: Handler, { condense, isWatched }: Gathe
       heldBytes += chunk.length;
       if (underWay < BUSY_RESPONSES || heldBytes > MAX_HELD_BYTES) return release();
       timer ??= setTimeout(release, isWatched?.() === false ? UNWATCHED_HOLD_MS : WATCHED_HOLD_MS);
-      return true;
+      return !pauses();
     },
     onComplete(trailers) {
       finish();

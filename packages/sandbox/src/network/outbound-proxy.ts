@@ -59,18 +59,28 @@ export function proxyAgentFor(address: string | URL): Agent | undefined {
   return new URL(address).protocol === "https:" ? new HttpsProxyAgent(proxy) : new HttpProxyAgent(proxy);
 }
 
-/** Sends every `fetch` of this process, its libraries' included, the way that `proxyFor` says. */
-export async function routeFetchThroughProxy(): Promise<void> {
-  if (!read(process.env, "HTTPS_PROXY") && !read(process.env, "HTTP_PROXY")) return;
+async function loadUndici(): Promise<typeof import("undici")> {
   // In the bundle, a CommonJS module that is loaded lazily has only a default export.
-  const undici = (await import("undici")).default as unknown as typeof import("undici");
-  const { Agent, Pool, ProxyAgent, setGlobalDispatcher } = undici;
+  return (await import("undici")).default as unknown as typeof import("undici");
+}
+
+/** Connections for `fetch` that go the way that `proxyFor` says. Each reads ahead by `highWaterMark` bytes. */
+export async function outboundDispatcher(socket: { highWaterMark?: number } = {}): Promise<Dispatcher> {
+  const { Agent, Pool, ProxyAgent } = await loadUndici();
+  // undici passes these on to the socket, although its types do not name them.
+  const connect: object = socket;
   const factory = (origin: string | URL, options: object): Dispatcher => {
     const proxy = proxyFor(origin);
     // Most proxies allow a tunnel only to port 443, so plain HTTP is sent to them as it is.
     return proxy ? new ProxyAgent({ uri: proxy.href, proxyTunnel: false }) : new Pool(origin, options);
   };
-  setGlobalDispatcher(new Agent({ factory }));
+  return new Agent({ factory, connect });
+}
+
+/** Sends every `fetch` of this process, its libraries' included, the way that `proxyFor` says. */
+export async function routeFetchThroughProxy(): Promise<void> {
+  if (!read(process.env, "HTTPS_PROXY") && !read(process.env, "HTTP_PROXY")) return;
+  (await loadUndici()).setGlobalDispatcher(await outboundDispatcher());
 }
 
 /** `HOST:PORT`, as a URL or a CONNECT line writes it. */
