@@ -39,10 +39,11 @@ export async function inspectRepository(
   repository: Repository,
 ): Promise<Inspection | null> {
   const mirror = await mirrorOf(runtime, repository);
-  const { head, kind } = await mirror.fetch();
+  const { head, kind } = await mirror.fetch({ headOnly: true });
   if (kind !== "checkout") return null;
   const [tracked, { rawFiles, installed }, { backend }] = await Promise.all([
-    mirror.listFiles(head),
+    // The session asks for the listing of the start commit too.
+    mirror.startCommit(head).then((start) => mirror.listFiles(start)),
     listUntracked(repository.url),
     runtime.sandboxes(),
   ]);

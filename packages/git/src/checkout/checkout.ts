@@ -181,6 +181,11 @@ if [ -s "$GIT_DIR/objects/info/alternates" ]; then echo borrows; fi`;
     });
   }
 
+  /** What is asked of it from now on waits for `moment`. */
+  holdUntil(moment: Promise<void>): void {
+    void this.inTurn(() => moment);
+  }
+
   /** Null when no file has changed. If it throws, the head stays, and a later checkpoint takes up the changes. */
   checkpoint(options: CheckpointOptions): Promise<Checkpoint | null> {
     const { paths, leaveOut = [], maxBytes = DEFAULT_MAX_CHECKPOINT_BYTES } = options;

@@ -83,10 +83,11 @@ async function unpackTogether(git: Git, objects: string, records: Packed[]): Pro
       env: { GIT_OBJECT_DIRECTORY: aside, GIT_ALTERNATE_OBJECT_DIRECTORIES: JSON.stringify(objects) },
     });
     const ids = new Set<string>();
-    for (const prefix of await readdir(aside)) {
+    const note = async (prefix: string): Promise<void> => {
       await mkdir(join(objects, prefix), { recursive: true });
       for (const rest of await readdir(join(aside, prefix))) ids.add(prefix + rest);
-    }
+    };
+    await Promise.all((await readdir(aside)).map(note));
     const moveIn = (id: string): Promise<void> =>
       rename(join(aside, id.slice(0, 2), id.slice(2)), join(objects, id.slice(0, 2), id.slice(2)));
     const commits = records.map((record) => record.commit).filter((commit) => ids.delete(commit));

@@ -7,7 +7,7 @@ import { writeCommit } from "../objects/commit.ts";
 import { type Packed, writePack } from "../objects/packs.ts";
 import { treeOf } from "../objects/trees.ts";
 import { Git, nulFields, nulTerminated } from "../run-git.ts";
-import { listUntracked } from "../working-tree/untracked.ts";
+import type { Untracked } from "../working-tree/untracked.ts";
 import { UNTRACKED_MESSAGE } from "../working-tree/untracked-commit.ts";
 import type { PushResult } from "./push-result.ts";
 
@@ -54,12 +54,21 @@ async function copyIndex(from: string, to: string): Promise<void> {
  * Reads the working tree into an index and an object folder of our own. `objects` holds `start`.
  * Untracked files get a commit of their own, by which a result tells them from the rest.
  */
-export function snapshotWorkingTree(folder: string, objects: string, start: string): Promise<Packed | null> {
+export function snapshotWorkingTree(
+  folder: string,
+  objects: string,
+  start: string,
+  untracked: () => Promise<Untracked>,
+): Promise<Packed | null> {
   return withScratchFolder(async (scratch) => {
     const theirs = gitIn(folder);
-    await writeBareLayout(scratch);
-    await copyIndex(await gitPath(theirs, "index"), join(scratch, "index"));
-    const alternates = [objects, await gitPath(theirs, "objects")].map((path) => JSON.stringify(path));
+    const [index, theirObjects] = await Promise.all([
+      gitPath(theirs, "index"),
+      gitPath(theirs, "objects"),
+      writeBareLayout(scratch),
+    ]);
+    await copyIndex(index, join(scratch, "index"));
+    const alternates = [objects, theirObjects].map((path) => JSON.stringify(path));
     const env = {
       GIT_INDEX_FILE: join(scratch, "index"),
       GIT_OBJECT_DIRECTORY: join(scratch, "objects"),
@@ -71,13 +80,20 @@ export function snapshotWorkingTree(folder: string, objects: string, start: stri
     ];
     const reader = theirs.with({ env, config });
     await reader.bytes(["add", "-u"]);
-    const tracked = await reader.text(["write-tree"]);
-    const input = nulTerminated((await listUntracked(folder)).rawFiles, "latin1");
-    await reader.bytes(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
-    const tree = await reader.text(["write-tree"]);
-
     const ours = Git.bare(scratch).with({ env });
-    if (tree === (await treeOf(ours, start))) return null;
+    const [tracked, startTree, { rawFiles }] = await Promise.all([
+      reader.text(["write-tree"]),
+      treeOf(ours, start),
+      untracked(),
+    ]);
+    let tree = tracked;
+    if (rawFiles.length > 0) {
+      const input = nulTerminated(rawFiles, "latin1");
+      await reader.bytes(["update-index", "--add", "--remove", "--replace", "-z", "--stdin"], { input });
+      tree = await reader.text(["write-tree"]);
+    }
+
+    if (tree === startTree) return null;
     let commit = await writeCommit(ours, tracked, [start], { message: "Uncommitted changes" });
     if (tree !== tracked) commit = await writeCommit(ours, tree, [commit], { message: UNTRACKED_MESSAGE });
     return { commit, pack: await writePack(ours, { want: [commit], have: [start] }) };

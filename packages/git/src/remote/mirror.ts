@@ -10,6 +10,7 @@ import { commitFiles, type FileCommit } from "../objects/commit-files.ts";
 import { type Packed, writePack } from "../objects/packs.ts";
 import { Repository } from "../objects/repository.ts";
 import type { GitResult } from "../run-git.ts";
+import { listUntracked, type Untracked } from "../working-tree/untracked.ts";
 import { type Credentials, cleanAddress, isLocal, type Remote } from "./address.ts";
 import { isAllowedAddress, notAllowed } from "./allowed-address.ts";
 import { branchTip } from "./branch-tip.ts";
@@ -204,10 +205,14 @@ export class Mirror extends Repository {
     return { commit: start, pack, thinAgainst };
   }
 
-  /** A local checkout's files as they are now, as a child of `start`. Null if they equal it, or there is no checkout. */
-  async snapshotWorkingTree(start: string): Promise<Packed | null> {
+  /**
+   * A local checkout's files as they are now, as a child of `start`. Null if they equal it, or there is no checkout.
+   * `untracked` is for a caller that lists those files anyway.
+   */
+  async snapshotWorkingTree(start: string, untracked?: Promise<Untracked>): Promise<Packed | null> {
     const { kind, url } = await this.info();
-    return kind === "checkout" ? snapshotWorkingTree(url, this.objectsFolder, start) : null;
+    if (kind !== "checkout") return null;
+    return snapshotWorkingTree(url, this.objectsFolder, start, () => untracked ?? listUntracked(url));
   }
 
   async remote(): Promise<Remote> {

@@ -23,6 +23,7 @@ function readManifest(path: string): Promise<Record<string, unknown>> {
  * `node_modules` only links to such a package, so its built files are part of what is installed.
  */
 export async function builtPackages(git: Git, checkout: string, ignored: string[]): Promise<string[]> {
+  if (ignored.length === 0) return [];
   const paths = nulFields(await git.bytes(["ls-files", "-z", "--", ":(glob)**/package.json"]), "utf8");
   const packages: { folder: string; manifest: Record<string, unknown> }[] = [];
   for (const path of paths)

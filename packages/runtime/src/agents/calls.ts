@@ -125,6 +125,8 @@ async function execute(
   if (!environment || tool.effect === "read") return;
   const knowsPaths = tool.effect === "edit" && !agent.signal.aborted;
   if (!knowsPaths) environment.checkout.keep(result.changedPaths ?? []);
+  // The next request goes out first, since the checkpoint has all of the model's time.
+  if (agent.conversation.due().kind !== "tools") environment.checkout.holdUntil(journal.nextCommit());
   stageCheckpoint(agent, environment, call, knowsPaths ? (result.changedPaths ?? []) : "all");
 }
 

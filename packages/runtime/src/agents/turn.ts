@@ -16,6 +16,8 @@ import { answerAfterStop } from "./calls.ts";
 /** Runs a lead or a teammate until it sleeps, waits or is held. */
 export async function takeTurn(agent: RunningAgent): Promise<void> {
   const { member } = agent;
+  // A first request needs the files' names. Whoever asks for them hears of any fault.
+  if (member.mayGoOn && agent.conversation.system === null) agent.stored.git().catch(() => {});
   await member.refresh();
   if (!member.mayGoOn) return runGitOperations(agent, isEditOperation);
   await lookForPushes(agent);

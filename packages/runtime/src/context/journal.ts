@@ -11,6 +11,8 @@ import {
 } from "@rbs/store";
 import { settle } from "../team/settle.ts";
 
+const COMMIT_PATIENCE_MS = 20;
+
 export interface Write {
   apply(tx: SessionTx): void | Promise<void>;
   /** It reads or changes other agents, so the whole team is loaded and settled. */
@@ -26,6 +28,7 @@ export class Journal {
   private readonly images = new Map<string, string>();
   private staged: (Write | Promise<Write>)[] = [];
   private stagedFor = new Set<string>();
+  private onNextCommit: (() => void)[] = [];
   private lastCommit: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -82,7 +85,16 @@ export class Journal {
     this.staged.push(write);
   }
 
+  /** Resolves as the next commit begins, or shortly anyway. */
+  nextCommit(): Promise<void> {
+    return new Promise((resolve) => {
+      this.onNextCommit.push(resolve);
+      setTimeout(resolve, COMMIT_PATIENCE_MS);
+    });
+  }
+
   async commit(): Promise<void> {
+    for (const resolve of this.onNextCommit.splice(0)) resolve();
     const staged = this.staged;
     const onlyAgents = [this.lease.agentId, ...this.stagedFor];
     this.staged = [];

@@ -32,16 +32,17 @@ export async function startingPoint(
   const base = await mirror.resolve(options.base);
   const startCommit = await mirror.startCommit(base.commit);
   const fromWorkingTree = options.workingTree && options.base === undefined;
+  const untracked = fromWorkingTree && kind === "checkout" ? listUntracked(repository.url) : undefined;
   const [snapshot, notices] = await Promise.all([
-    fromWorkingTree ? mirror.snapshotWorkingTree(startCommit) : null,
-    fromWorkingTree && kind === "checkout" ? listUntracked(repository.url).then(untrackedNotices) : [],
+    untracked ? mirror.snapshotWorkingTree(startCommit, untracked) : null,
+    untracked?.then(untrackedNotices) ?? [],
     storeStartTree(runtime, repository, mirror, startCommit),
   ]);
 
-  const git = await SessionRepository.open(sessionGitFolder(runtime, sessionId), mirror);
-  if (snapshot) await git.addPacks([snapshot]);
+  const git = snapshot && (await SessionRepository.open(sessionGitFolder(runtime, sessionId), mirror));
+  if (snapshot) await git?.addPacks([snapshot]);
   const sources = await sourcesAt(
-    git,
+    git ?? mirror,
     options.definitionsFromDefaultBranch ? head : (snapshot?.commit ?? startCommit),
   );
   return {
