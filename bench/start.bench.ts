@@ -5,9 +5,9 @@ import { installScript, sourceFiles } from "./support/files.ts";
 import { emptySandboxMs, mustBeDone, withTeam } from "./support/team.ts";
 
 const INSTALLED_FILES = 50_000;
-const ROUNDS = 5;
-/** Lets the worker remove the last session's clone. */
-const REST_MS = 3000;
+const ROUNDS = 7;
+/** Lets the worker remove the last session's clone, and make the next one ready. */
+const REST_MS = 12_000;
 
 /** From the call that the dashboard's Start button makes, to the model's first request. The worker is another process. */
 export default function start(): Promise<Measurement[]> {

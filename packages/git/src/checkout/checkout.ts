@@ -17,7 +17,6 @@ import {
   renameBranchScript,
   writeAttributesScript,
 } from "./clone-script.ts";
-import { type FreshFiles, outwait } from "./fresh-files.ts";
 import { undoSetup } from "./leftovers.ts";
 import { lfsFilterConfig } from "./lfs-files.ts";
 import { findOversized } from "./oversize.ts";
@@ -87,8 +86,6 @@ interface Chain {
   notices: FileNotice[];
   /** Set while files other than those named may have changed, as after a checkpoint that failed. */
   needsFullScan?: boolean;
-  /** Set until the first scan of all files. */
-  fresh?: FreshFiles;
   /** Settles when the last script has ended. */
   idle: Promise<unknown>;
 }
@@ -119,9 +116,7 @@ export class Checkout {
       shallow: seed.shallow,
       borrowedObjects: sharesFolders ? sandbox.pathOf(MIRROR_OBJECTS) : null,
     });
-    const begunAt = Date.now();
     const { stdout } = await runScript(sandbox, "check out the repository", script, { stdin: seed.pack });
-    const fresh = { begunAt, endedAt: Date.now() };
     const tree = objectId(stdout.toString().trim());
     const setup = await fillSubmodules(sandbox, mirror, head, prepared);
     return new Checkout(sandbox, {
@@ -133,7 +128,6 @@ export class Checkout {
       ignored,
       written: new Set(),
       notices: setup.warnings.map((text) => ({ text })),
-      fresh,
       idle: Promise.resolve(),
     });
   }
@@ -194,11 +188,6 @@ if [ -s "$GIT_DIR/objects/info/alternates" ]; then echo borrows; fi`;
       const scansAll = paths === "all" || this.chain.needsFullScan;
       if (!scansAll && paths.length === 0) return null;
       this.chain.needsFullScan = true;
-      const fresh = scansAll ? this.chain.fresh : undefined;
-      if (fresh) {
-        this.chain.fresh = undefined;
-        await outwait(fresh);
-      }
       const parent = this.chain.head;
       const boundary = crypto.randomUUID();
       const script = checkpointScript({
@@ -209,7 +198,6 @@ if [ -s "$GIT_DIR/objects/info/alternates" ]; then echo borrows; fi`;
         ignored: [...this.chain.ignored],
         submodules: this.chain.setup.submodules,
         leaveOut,
-        refreshes: fresh !== undefined,
         message: formatMessage({ message: options.message.slice(0, MAX_MESSAGE_LENGTH) }),
         maxNewBytes: Math.floor(maxBytes * EXPECTED_COMPRESSION),
         boundary,

@@ -54,8 +54,6 @@ export interface CheckpointPlan {
   ignored: string[];
   submodules: Submodule[];
   leaveOut: string[];
-  /** Has git compare the files that it cannot trust by their times, which `git add` would store again. */
-  refreshes: boolean;
   message: string;
   /** New files that together pass this are refused before git reads them. */
   maxNewBytes: number;
@@ -114,7 +112,6 @@ export function checkpointScript(plan: CheckpointPlan): string {
     .map(([name, value]) => `${name}=${shellQuote(value)}`)
     .join(" ");
   return `trailers=
-${plan.refreshes ? "git update-index -q --ignore-submodules --refresh >/dev/null 2>&1 || :" : ""}
 ${stageScript(plan)}
 tree=$(git write-tree)
 [ "$tree" != ${plan.parentTree} ] || [ -n "$trailers" ] || exit 0

@@ -33,6 +33,14 @@ const AGENT_CONFIG = `[core]
 
 export const RECEIVE_PACK = "git index-pack --stdin --fix-thin >/dev/null";
 
+/**
+ * Git does not trust the time of a file from the same second as its index, and `git add` would store each such file
+ * again. So they are made a second older. Where these programs fail, the first checkpoints only take longer.
+ */
+const AGE_NEW_FILES = `{ now=$(date +%s) && touch -d @$now "$GIT_DIR/now" &&
+  find . -path ./.git -prune -o -type f -newer "$GIT_DIR/now" -exec touch -d @$((now - 1)) {} +
+  git update-index -q --ignore-submodules --refresh; } >/dev/null 2>&1 || :`;
+
 export interface CloneLayout {
   head: string;
   /** Where the agent's own HEAD stands. */
@@ -74,6 +82,7 @@ printf '%s\\n' "$GIT_DIR/objects" >.git/objects/info/alternates
 ${recordShallow(shallow)}
 ${RECEIVE_PACK}
 git read-tree --reset -u ${objectId(head)}
+${AGE_NEW_FILES}
 cp -p "$GIT_DIR/index" .git/index
 ${AS_AGENT} update-ref HEAD ${objectId(base)}
 tree=$(git rev-parse ${head}^{tree})

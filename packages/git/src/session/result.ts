@@ -77,15 +77,21 @@ export async function writeResult(git: Git, request: ResultRequest): Promise<Pac
   const { checkpoint, parents, keepFromBase } = request;
   const [previous = checkpoint] = parents;
   const kept = keepFromBase?.paths ?? [];
+  const [asInBase, changed, untouched, previousTree] = await Promise.all([
+    keepFromBase && kept.length > 0
+      ? changedEntries(git, checkpoint, keepFromBase.base, pathspecs(kept))
+      : [],
+    changedEntries(git, parents.at(-1) ?? previous, checkpoint, pathspecs([], kept)),
+    withoutUntouchedFiles(git, checkpoint, parents, pathspecs([], kept)),
+    treeOf(git, previous),
+  ]);
   const tree = await editTree(git, checkpoint, async (indexed) => {
-    if (keepFromBase && kept.length > 0)
-      await setEntries(indexed, await changedEntries(git, checkpoint, keepFromBase.base, pathspecs(kept)));
-    const changed = await changedEntries(git, parents.at(-1) ?? previous, checkpoint, pathspecs([], kept));
+    await setEntries(indexed, asInBase);
     await setEntries(indexed, await normalizedEntries(indexed, changed));
     await setEntries(indexed, await branchEntries(indexed, checkpoint, changed));
-    await setEntries(indexed, await withoutUntouchedFiles(git, checkpoint, parents, pathspecs([], kept)));
+    await setEntries(indexed, untouched);
   });
-  if (parents.length === 1 && tree === (await treeOf(git, previous))) return null;
+  if (parents.length === 1 && tree === previousTree) return null;
   const commit = await writeCommit(git, tree, parents, request);
   // Not thin: a machine without the real history must still be able to add all of a session's packs.
   return { commit, pack: await writePack(git, { want: [commit], have: parents, thin: false }) };

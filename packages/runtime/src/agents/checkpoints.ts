@@ -12,6 +12,9 @@ import { blameFullDisk } from "../process/disk.ts";
 import type { Runtime } from "../process/runtime.ts";
 import { tell } from "../team/mailbox.ts";
 
+/** Stored checkpoints are unpacked on the worker while the model answers, which leaves few for the end of the turn. */
+const UNPACK_EVERY_CALLS = 12;
+
 interface Saved {
   checkpoint: Checkpoint | null;
   problem?: string;
@@ -38,6 +41,7 @@ async function checkpointWrite(
   const by = call ? undefined : environment.clone.heldBy;
   const message = `${agent.id}: ${call ? `${call.name} ${call.id}` : "end of turn"}`;
   const { checkpoint, problem } = await save(agent.runtime, environment, paths, message);
+  if (checkpoint && agent.member.callsDone % UNPACK_EVERY_CALLS === 0) agent.stored.git().catch(() => {});
   const notices = takeFileNotices(environment);
   if (problem) notices.push({ text: problem, unsaved: true });
   const extras: ((tx: SessionTx) => void | Promise<void>)[] = [];

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { posix } from "node:path";
-import type { Repository as GitRepository } from "@rbs/git";
+import type { Repository as GitRepository, TreeFile } from "@rbs/git";
 
 const SUBMODULE_MODE = "160000";
 
@@ -40,15 +40,20 @@ export interface SetupInputs {
   lockFiles: string[];
 }
 
+const inputsByListing = new WeakMap<readonly TreeFile[], { command: string; inputs: SetupInputs }>();
+
 export async function setupInputs(git: GitRepository, commit: string, command: string): Promise<SetupInputs> {
+  const listing = await git.listFiles(commit);
+  const known = inputsByListing.get(listing);
+  if (known?.command === command) return known.inputs;
   const isInput = inputTest(command);
-  const files = (await git.listFiles(commit)).filter(
-    ({ path, mode }) => mode === SUBMODULE_MODE || isInput(path),
-  );
-  return {
+  const files = listing.filter(({ path, mode }) => mode === SUBMODULE_MODE || isInput(path));
+  const inputs = {
     digest: digestOf([command, files.map(({ path, id }) => [path, id])]),
     lockFiles: files.map(({ path }) => path).filter(isLockFile),
   };
+  inputsByListing.set(listing, { command, inputs });
+  return inputs;
 }
 
 export function digestOf(parts: unknown[]): string {

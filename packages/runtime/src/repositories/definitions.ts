@@ -1,4 +1,4 @@
-import type { Repository as GitRepository } from "@rbs/git";
+import type { Repository as GitRepository, TreeFile } from "@rbs/git";
 import { getRepository, getWorkspaceSources } from "@rbs/store";
 import {
   collectSources,
@@ -17,8 +17,20 @@ const SYMLINK_MODE = "120000";
 /** A rule may import any file, and one as large as this is data, which must not be read into memory. */
 const MAX_IMPORTED_BYTES = 4 * 2 ** 20;
 
+const sourcesByListing = new WeakMap<readonly TreeFile[], WorkspaceSources>();
+
 export async function sourcesAt(git: GitRepository, commit: string): Promise<WorkspaceSources> {
   const files = await git.listFiles(commit);
+  const sources = sourcesByListing.get(files) ?? (await readSources(git, commit, files));
+  sourcesByListing.set(files, sources);
+  return sources;
+}
+
+function readSources(
+  git: GitRepository,
+  commit: string,
+  files: readonly TreeFile[],
+): Promise<WorkspaceSources> {
   const links = new Set(files.filter(({ mode }) => mode === SYMLINK_MODE).map(({ path }) => path));
   const read = async (paths: string[]): Promise<Map<string, string>> =>
     new Map([...(await git.readFiles(commit, paths))].map(([path, bytes]) => [path, decodeSource(bytes)]));

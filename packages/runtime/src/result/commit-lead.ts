@@ -45,11 +45,14 @@ export async function commitLeadChain(context: ResultContext): Promise<boolean> 
     const { packed, subject, wordedBy } = made;
     const before = made.rebased ? made.position.base : at.tip;
     at = made.position;
-    const own = sizeOf(await git.diff(before, at.tip, { exclude: MEMORY_PATHS, maxPatchBytes: 0 }));
     const branch = resultBranchName(session, repository);
     if (packed) packs.push(packed);
     const checkpoint = stretch.last.commit;
-    const files = await git.diff(firstCommit, checkpoint, { exclude: MEMORY_PATHS, maxPatchBytes: 0 });
+    const countsOnly = { exclude: MEMORY_PATHS, maxPatchBytes: 0 };
+    const [own, files] = await Promise.all([
+      git.diff(before, at.tip, countsOnly).then(sizeOf),
+      git.diff(firstCommit, checkpoint, countsOnly),
+    ]);
     events.push({
       type: "result.committed",
       agentId: null,
