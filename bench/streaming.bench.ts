@@ -64,6 +64,12 @@ async function watch(
   };
 }
 
+/** Starting hundreds of sessions in a row leaves a backlog of indexing and counting, which is no cost of streaming. */
+async function followersAtRest({ db }: Harness): Promise<void> {
+  const recent = "SELECT FROM log_cursors WHERE advanced_at > now() - interval '6 s' LIMIT 1";
+  await until(async () => (await db.pool.query(recent)).rowCount === 0, 600_000);
+}
+
 export default async function streaming(): Promise<Measurement[]> {
   const arrivals: number[] = [];
   const script: Script = ({ turn }) => {
@@ -107,6 +113,7 @@ export default async function streaming(): Promise<Measurement[]> {
     const talk = (): Promise<string> => team.start("Talk", { model: "endless:claude-sonnet-4-5" });
     while (ids.length < AGENTS) ids.push(...(await Promise.all(Array.from({ length: 5 }, talk))));
     await until(async () => (await model.ask("count")).open === AGENTS, 600_000);
+    await followersAtRest(team);
     const lateness: number[] = [];
     const stopWatching = await watch(team, ids.slice(0, WATCHED), lateness);
     await model.ask("start");

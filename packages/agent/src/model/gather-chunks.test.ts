@@ -40,3 +40,25 @@ test("chunks are gathered only while many responses are under way, and an end or
   alone.send("a");
   expect(alone.got).toEqual(["a"]);
 });
+
+test("a crowded process pauses only long responses that nobody watches, until somebody does", () => {
+  vi.useFakeTimers();
+  onTestFinished(() => void vi.useRealTimers());
+  const watcher = { isThere: false };
+  const resume = vi.fn();
+  const crowd = Array.from({ length: 100 }, () => response());
+  const [long, impatient] = [undefined, 1000].map((stallMs) =>
+    response({ isWatched: () => watcher.isThere, stallMs }),
+  );
+  long.handler.onHeaders(200, [], resume, "OK");
+  for (const { send } of crowd) send("a");
+  expect(long.send("a")).toEqual([true]);
+
+  vi.advanceTimersByTime(60_000);
+  expect([crowd[99].send("b"), long.send("b"), impatient.send("b")]).toEqual([[true], [false], [false]]);
+  vi.advanceTimersByTime(610);
+  expect([resume.mock.calls.length, long.got, impatient.got]).toEqual([1, ["a"], ["b"]]);
+  watcher.isThere = true;
+  expect([long.send("c"), long.got]).toEqual([[true], ["a", "bc"]]);
+  for (const { handler } of [...crowd, long, impatient]) handler.onComplete([]);
+});

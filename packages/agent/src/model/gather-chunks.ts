@@ -7,63 +7,79 @@ export interface Gathering {
   condense?: (bytes: Buffer) => Buffer;
   /** Whether somebody is reading along. Left out, somebody may be. */
   isWatched?: () => boolean;
+  /** The silence after which the reader gives the response up. */
+  stallMs?: number;
 }
 
 /** With fewer responses under way, each chunk is passed on at once. */
 const BUSY_RESPONSES = 32;
 const WATCHED_HOLD_MS = 60;
-/** Together with a pause, below the shortest limit on stalls, which is a second. */
-const UNWATCHED_HOLD_MS = 600;
+/** The share is of the time that the response has taken. What is held is missing from a reply that is cut short. */
+const UNWATCHED_HOLD = { share: 0.2, leastMs: 500, mostMs: 5000 };
 const MAX_HELD_BYTES = 16 * 1024;
 
 /** With this many under way, even reading their packets one by one takes a large share of the thread. */
 const CROWDED_RESPONSES = 100;
-/** A response's end waits out a pause, so a pause is at most this share of the time that the response has taken. */
-const PAUSE_SHARE = 0.02;
-const PAUSE_MS = { least: 60, most: 250 };
+/** A response's end waits out a pause, so it is a small share of the time that the response has taken. */
+const PAUSE = { share: 0.02, leastMs: 60, mostMs: 600 };
 
 let underWay = 0;
 
 /**
  * A model sends each delta as a chunk of its own, and the way of a chunk through `fetch` and an SDK costs the same
- * however small it is. So a busy process gathers a response's chunks for a moment. A crowded one also leaves those of
- * a long response that nobody watches in the kernel for a moment, and reads them together.
+ * however small it is. So a busy process gathers a response's chunks for a moment. A crowded one also pauses long
+ * responses that nobody watches, and then reads together what the kernel has collected.
  */
-export function gatheringChunks(handler: Handler, { condense, isWatched }: Gathering = {}): Handler {
+export function gatheringChunks(handler: Handler, gathering: Gathering = {}): Handler {
   // A later `fetch` may bring another kind of handler.
   if (!handler.onData) return handler;
+  const { condense, isWatched, stallMs = Number.POSITIVE_INFINITY } = gathering;
   let held: Buffer[] = [];
   let heldBytes = 0;
-  let timer: NodeJS.Timeout | undefined;
+  let hold: { timer: NodeJS.Timeout; isLong: boolean } | undefined;
   let counted = false;
-  let begunAt = 0;
+  let begunAt = Date.now();
   let resume = (): void => {};
-  let isCatchingUp = false;
+  let reading: "freely" | "paused" | "catching up" = "freely";
 
-  function pauses(): boolean {
-    if (underWay < CROWDED_RESPONSES || isCatchingUp || isWatched?.() !== false) return false;
-    const pauseMs = Math.min((Date.now() - begunAt) * PAUSE_SHARE, PAUSE_MS.most);
-    if (pauseMs < PAUSE_MS.least) return false;
-    setTimeout(() => {
-      // Sockets are read between timers and immediates.
-      isCatchingUp = true;
-      setImmediate(() => {
-        isCatchingUp = false;
-      });
-      if (counted) resume();
-    }, pauseMs);
-    return true;
+  const limitOf = ({ share, mostMs }: typeof PAUSE): number =>
+    Math.min((Date.now() - begunAt) * share, mostMs, stallMs / 3);
+
+  function joinHeld(): Buffer {
+    const whole = Buffer.concat(held, heldBytes);
+    return condense && held.length > 1 ? condense(whole) : whole;
   }
 
   function release(): boolean {
     if (held.length === 0) return true;
-    const whole = Buffer.concat(held, heldBytes);
-    const bytes = condense && timer ? condense(whole) : whole;
-    clearTimeout(timer);
-    timer = undefined;
+    const bytes = joinHeld();
+    clearTimeout(hold?.timer);
+    hold = undefined;
     held = [];
     heldBytes = 0;
     return handler.onData?.(bytes) !== false;
+  }
+
+  function pause(): void {
+    if (underWay < CROWDED_RESPONSES || reading !== "freely") return;
+    const limitMs = limitOf(PAUSE);
+    if (limitMs < PAUSE.leastMs) return;
+    reading = "paused";
+    // By chance, so that responses which began together are not all read at one moment.
+    setTimeout(catchUp, limitMs * (1 - Math.random() / 4));
+  }
+
+  function catchUp(): void {
+    reading = "catching up";
+    // Sockets are read between timers and immediates.
+    setImmediate(() => {
+      reading = "freely";
+      if (held.length === 0) return;
+      const bytes = joinHeld();
+      held = [bytes];
+      heldBytes = bytes.length;
+    });
+    if (counted) resume();
   }
 
   function finish(): void {
@@ -75,19 +91,27 @@ export function gatheringChunks(handler: Handler, { condense, isWatched }: Gathe
   return {
     onConnect: (...args) => handler.onConnect?.(...args),
     onResponseStarted: () => handler.onResponseStarted?.(),
-    onHeaders(...args) {
+    onHeaders(status, headers, resumeReading, statusText) {
       begunAt = Date.now();
-      resume = args[2];
-      return handler.onHeaders?.(...args) !== false;
+      resume = resumeReading;
+      // `fetch` asks for more whenever its reader does.
+      const unlessPaused = (): void => void (reading !== "paused" && resume());
+      return handler.onHeaders?.(status, headers, unlessPaused, statusText) !== false;
     },
     onData(chunk) {
       if (!counted) underWay++;
       counted = true;
       held.push(chunk);
       heldBytes += chunk.length;
-      if (underWay < BUSY_RESPONSES || heldBytes > MAX_HELD_BYTES) return release();
-      timer ??= setTimeout(release, isWatched?.() === false ? UNWATCHED_HOLD_MS : WATCHED_HOLD_MS);
-      return !pauses();
+      const isLong = isWatched?.() === false;
+      if (underWay < BUSY_RESPONSES || heldBytes > MAX_HELD_BYTES || (hold?.isLong && !isLong))
+        return release();
+      if (!hold) {
+        const holdMs = isLong ? Math.max(limitOf(UNWATCHED_HOLD), UNWATCHED_HOLD.leastMs) : WATCHED_HOLD_MS;
+        hold = { timer: setTimeout(release, holdMs * (isLong ? 1 - Math.random() / 4 : 1)), isLong };
+      }
+      if (isLong) pause();
+      return reading !== "paused";
     },
     onComplete(trailers) {
       finish();

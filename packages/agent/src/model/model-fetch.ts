@@ -14,14 +14,14 @@ export function modelConnections(): Promise<Dispatcher> {
 /** `fetch` for adapters. Node's own gives up after five silent minutes, which would override a longer stall limit. */
 export async function modelFetch(
   input: string | URL | Request,
-  { condense, isWatched, ...init }: RequestInit & Gathering = {},
+  { condense, isWatched, stallMs, ...init }: RequestInit & Gathering = {},
 ): Promise<Response> {
   const shared = await modelConnections();
   const dispatcher: Pick<Dispatcher, "dispatch"> = {
     dispatch: (options, handler) =>
       shared.dispatch(
         { ...options, headersTimeout: 0, bodyTimeout: 0 },
-        gatheringChunks(handler, { condense, isWatched }),
+        gatheringChunks(handler, { condense, isWatched, stallMs }),
       ),
   };
   return fetch(input, { ...init, dispatcher } as RequestInit);

@@ -85,11 +85,12 @@ export async function startWorker(runtime: Runtime, { shared = true }: WorkerOpt
   async function beat(): Promise<void> {
     const [before, claimsBefore] = [[...holders], claims];
     const held = await presence.beat();
-    const isSame = (a: Lease, b: Lease): boolean => keyOf(a) === keyOf(b) && a.fence === b.fence;
-    for (const holder of before) if (!held.some((lease) => isSame(lease, holder.lease))) holder.drop();
+    const idOf = (lease: Lease): string => `${keyOf(lease)}/${lease.fence}`;
+    const stillHeld = new Set(held.map(idOf));
+    for (const holder of before) if (!stillHeld.has(idOf(holder.lease))) holder.drop();
     if (claiming > 0 || claims !== claimsBefore) return;
-    const unrun = held.filter((lease) => ![...holders].some((holder) => isSame(lease, holder.lease)));
-    for (const lease of unrun) await releaseLease(db, lease);
+    const running = new Set([...holders].map(({ lease }) => idOf(lease)));
+    for (const lease of held) if (!running.has(idOf(lease))) await releaseLease(db, lease);
   }
 
   const presence = await Presence.join(runtime, { capacity: settings.workerAgents, shared });

@@ -41,7 +41,11 @@ export function anthropicAdapter(options: AnthropicOptions): ModelAdapter {
         return;
       }
       // The SDK hands these to `modelFetch`.
-      const fetchOptions: object = { condense: joinDeltas, isWatched } satisfies Gathering;
+      const fetchOptions: object = {
+        condense: joinDeltas,
+        isWatched,
+        stallMs: options.stallMs,
+      } satisfies Gathering;
       yield* readStream(await messages.create(body, { signal, fetchOptions }));
     },
     classify: (error, model) => classifyFailure(error, { model, ...hints }),
