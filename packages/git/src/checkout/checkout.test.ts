@@ -59,6 +59,13 @@ describe("a new clone", () => {
 });
 
 describe("a checkpoint", () => {
+  test("in a new clone's first second sees an edit of the same size, since every file is older than the index", async () => {
+    const { lead } = await begin({ "a.txt": "1\n", "d/b.txt": "1\n" });
+    const [index, ...files] = (await lead.run("stat -c %Y .git/index a.txt d/b.txt")).split("\n").map(Number);
+    expect(files.map((time) => time < index)).toEqual([true, true]);
+    expect(pathsOf(await lead.step("echo 2 >d/b.txt"))).toEqual(["d/b.txt"]);
+  });
+
   test("describes each file's change, in a small pack", async () => {
     const numbers = Array.from({ length: 3000 }, (_, n) => `${n + 1}\n`).join("");
     const { session, lead } = await begin({ "a.txt": numbers, gone: "x\n", old: "same\n", kind: "file\n" });
@@ -201,8 +208,8 @@ describe("a checkpoint", () => {
     await lead.checkout.undoSetup();
     expect(pathsOf(await lead.step("git init -q sub; echo 1 >sub/f"))).toEqual(["sub/f"]);
     expect(pathsOf(await lead.step("echo 2 >a", { paths: ["a"] }))).toEqual(["a"]);
-    await expect(lead.step("truncate -s 1G huge")).rejects.toMatchObject({
-      files: [{ path: "huge", bytes: 2 ** 30 }],
+    await expect(lead.step("truncate -s 256M huge")).rejects.toMatchObject({
+      files: [{ path: "huge", bytes: 2 ** 28 }],
     });
     await lead.checkout.reset();
     await lead.checkout.moveTo(session.repository, session.start, { base: session.base });
