@@ -62,7 +62,7 @@ export { fetchCommit, sessionGit, sessionGitFolder, startOf } from "./sessions/s
 export { jobOf, type NewSession, startSession } from "./sessions/start-session.ts";
 export { type StartingPoint, startingPoint } from "./sessions/starting-point.ts";
 export * from "./steering/steering.ts";
-export { answerApproval as answerRequest, askPerson, waitingDetail } from "./team/approvals.ts";
+export { answerRequest, askPerson, waitingDetail } from "./team/approvals.ts";
 export {
   addTask as addBoardTask,
   claimTask,

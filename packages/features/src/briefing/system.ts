@@ -4,7 +4,6 @@ import { type AgentContext, sha256, startOf } from "@rbs/runtime";
 import { briefingState } from "./state.ts";
 
 const PROBE_TIMEOUT_MS = 5000;
-const REMEMBERED_SESSIONS = 200;
 
 const ALWAYS = ["git --version", "node --version", "python3 --version"];
 /** Some of these take a third of a second to start, so each is asked only where a file calls for it. */
@@ -79,7 +78,6 @@ export async function describeSystem(
   const last = file && (await readFile(file, "utf8").catch(() => null));
   const fresh = probe(agent, script).then(async (text) => {
     known.set(agent.sessionId, text);
-    for (const oldest of known.keys()) if (known.size > REMEMBERED_SESSIONS) known.delete(oldest);
     if (text === last) return text;
     if (last) correct(`A correction. ${text}`);
     if (file)

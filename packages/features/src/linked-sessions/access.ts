@@ -1,4 +1,5 @@
 import {
+  type PersonRole,
   Refusal,
   type Repository,
   roleAllows,
@@ -6,7 +7,7 @@ import {
   type SessionSummary,
 } from "@rbs/protocol";
 import { defineState, type Runtime } from "@rbs/runtime";
-import { type Database, eachEvent, getPerson, listRepositories, restrictionsFor } from "@rbs/store";
+import { type Database, eachEvent, getPerson, listRepositories, restrictionsFor, roleIn } from "@rbs/store";
 
 /** Why a session starts no linked sessions, whatever its repository allows. Null if it may. */
 export function whyNoLinks(options: SessionOptions, isShortLived: boolean): string | null {
@@ -21,12 +22,10 @@ export function whyNoLinks(options: SessionOptions, isShortLived: boolean): stri
 async function mayWorkIn(db: Database, personId: string | null): Promise<(repositoryId: string) => boolean> {
   const restrictions = await restrictionsFor(db, personId);
   const role = personId === null ? "member" : await roleOf(db, personId);
-  return (id) =>
-    role === "admin" ||
-    (role === "member" && (!restrictions.has(id) || roleAllows(restrictions.get(id) ?? "viewer", "member")));
+  return (id) => role !== null && roleAllows(roleIn({ role, restrictions }, id) ?? "viewer", "member");
 }
 
-async function roleOf(db: Database, personId: string): Promise<string | null> {
+async function roleOf(db: Database, personId: string): Promise<PersonRole | null> {
   try {
     return (await getPerson(db, personId)).role;
   } catch (error) {

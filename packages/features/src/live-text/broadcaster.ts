@@ -31,7 +31,8 @@ export class Broadcaster implements Outlet {
   }
 
   isWatched(sessionId: string): boolean {
-    return [...this.#readers].some(({ sessionIds }) => sessionIds.has(sessionId));
+    for (const { sessionIds } of this.#readers) if (sessionIds.has(sessionId)) return true;
+    return false;
   }
 
   noteText(feed: AgentFeed): void {

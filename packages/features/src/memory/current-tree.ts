@@ -4,8 +4,6 @@ import { DefaultTree } from "./default-tree.ts";
 import { memoryState } from "./state.ts";
 import { refreshMemory } from "./sync/refresh.ts";
 
-const REMEMBERED_TREES = 10;
-
 /** Null while the remote has never been within this machine's reach. */
 export async function defaultTree(runtime: Runtime, repositoryId: string): Promise<DefaultTree | null> {
   const repository = await getRepository(runtime.db, repositoryId);
@@ -22,6 +20,5 @@ export async function defaultTree(runtime: Runtime, repositoryId: string): Promi
     (await mirror.listFiles(head)).map(({ path }) => path),
   );
   trees.set(repositoryId, tree);
-  for (const oldest of trees.keys()) if (trees.size > REMEMBERED_TREES) trees.delete(oldest);
   return tree;
 }

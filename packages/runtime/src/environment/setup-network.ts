@@ -6,7 +6,6 @@ import { setupNetwork } from "./sandbox-spec.ts";
 import { digestOf } from "./setup-inputs.ts";
 import type { EnvironmentSpec } from "./spec.ts";
 
-const REMEMBERED_BASES = 500;
 const REFUSAL_ADVICE =
   "[After an agent's changes, the set-up reaches only the hosts that it uses on the base. An admin can allow others in the repository's network settings.]";
 
@@ -63,7 +62,6 @@ export async function withSetupNetwork(
     const found = await hostsUsedOnBase(spec, clone);
     hosts = found.hosts;
     if (found.isComplete) known.set(key, hosts);
-    for (const oldest of known.keys()) if (known.size > REMEMBERED_BASES) known.delete(oldest);
   }
   const log = await runWith(hosts, spec.log);
   return log.ok || !wasRefused ? log : { ...log, output: `${log.output}\n${REFUSAL_ADVICE}` };

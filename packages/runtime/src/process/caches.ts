@@ -1,5 +1,9 @@
 import type { Mirror, SessionRepository } from "@rbs/git";
 import type { StoredSecret } from "@rbs/store";
+import { LRUCache } from "lru-cache";
+
+const REMEMBERED_BASES = 500;
+const REMEMBERED_SESSIONS = 200;
 
 export interface OpenSecret extends StoredSecret {
   value: string;
@@ -36,14 +40,14 @@ export interface Caches {
   providerKeys: string[];
   /** The tokens of a chat that this process has read. */
   chatTokens: Set<string>;
-  /** By session, the least recently used first. */
-  sessionRepositories: Map<string, Promise<Synced>>;
+  /** By session. */
+  sessionRepositories: LRUCache<string, Promise<Synced>>;
   /** The last push in line, by session. */
   pushes: Map<string, Promise<unknown>>;
   /** The set-ups that are running, by their key in the set-up cache. */
   setupsUnderWay: Map<string, Promise<unknown>>;
   /** The hosts that the set-up asks for, by base. */
-  setupHosts: Map<string, string[]>;
+  setupHosts: LRUCache<string, string[]>;
   /** Why this process has a row among the workers: it runs one, or other work borrows sandboxes for a while. */
   presence: { worker: boolean; guests: number; leave?: Promise<() => Promise<void>> };
 }
@@ -53,10 +57,10 @@ export function emptyCaches(): Caches {
     vaults: new Map(),
     providerKeys: [],
     chatTokens: new Set(),
-    sessionRepositories: new Map(),
+    sessionRepositories: new LRUCache({ max: REMEMBERED_SESSIONS }),
     pushes: new Map(),
     setupsUnderWay: new Map(),
-    setupHosts: new Map(),
+    setupHosts: new LRUCache({ max: REMEMBERED_BASES }),
     presence: { worker: false, guests: 0 },
   };
 }

@@ -7,8 +7,6 @@ import type { SessionGit, Synced } from "../process/caches.ts";
 import type { Runtime } from "../process/runtime.ts";
 import { mirrorOf } from "../repositories/mirrors.ts";
 
-const REMEMBERED_SESSIONS = 200;
-
 export function sessionGitFolder(runtime: Runtime, sessionId: string): string {
   return join(runtime.settings.home, "sessions", `${sessionId}.git`);
 }
@@ -30,9 +28,7 @@ export function sessionGit(runtime: Runtime, sessionId: string): Promise<Session
     if (packs.length > 0) await current.git.addPacks(packs);
     return { ...current, position: packs.at(-1)?.position ?? current.position };
   });
-  synced.delete(sessionId);
   synced.set(sessionId, next);
-  for (const oldest of synced.keys()) if (synced.size > REMEMBERED_SESSIONS) synced.delete(oldest);
   return next;
 }
 

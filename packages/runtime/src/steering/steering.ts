@@ -181,5 +181,5 @@ export async function answerApproval(
 ): Promise<void> {
   const masker = await maskerFor(runtime, (await getSession(runtime.db, sessionId, [])).repositoryId);
   const checked = { approved, answer: masker.mask(cleanText(answer)) };
-  await changeTeam(runtime.db, sessionId, (tx) => approvals.answerApproval(tx, id, checked, by));
+  await changeTeam(runtime.db, sessionId, (tx) => approvals.answerRequest(tx, id, checked, by));
 }

@@ -35,7 +35,7 @@ export function askPerson(tx: TeamTx, agentId: string, request: ApprovalRequest)
   return null;
 }
 
-export function answerApproval(
+export function answerRequest(
   tx: TeamTx,
   id: string,
   { approved, answer }: AnswerApproval,

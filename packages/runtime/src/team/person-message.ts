@@ -1,5 +1,5 @@
 import { type ApprovalView, type Person, Refusal, type Team } from "@rbs/protocol";
-import { answerApproval } from "./approvals.ts";
+import { answerRequest } from "./approvals.ts";
 import { deliver, type Letter, recipientsOf } from "./mailbox.ts";
 import { asPerson, type TeamTx } from "./states.ts";
 
@@ -31,7 +31,7 @@ export function deliverFromPerson(tx: TeamTx, message: PersonMessage, by: Person
         `Not sent: ${askers.join(" and ")} each wait for an answer. Answer each under its question.`,
       );
     for (const { id, agentId } of questions) {
-      answerApproval(tx, id, { approved: true, answer: text }, by);
+      answerRequest(tx, id, { approved: true, answer: text }, by);
       // An answer is a tool's result, so its images follow in a message.
       if (images) deliver(tx, agentId, letter);
     }
