@@ -38,7 +38,8 @@ function kill({ id, signal }) {
 
 process.on("message", (request) => (request.signal ? kill(request) : start(request)));
 process.on("disconnect", () => {
-  // Nobody is left to keep their time limits. On this signal git removes its lock files.
-  for (const id of running.keys()) kill({ id, signal: "SIGTERM" });
+  // Those with a group of their own have time limits, which nobody is left to keep. The others end by themselves,
+  // and may be writing a person's checkout.
+  for (const [id, target] of running) if (target < 0) kill({ id, signal: "SIGTERM" });
   process.exit();
 });
