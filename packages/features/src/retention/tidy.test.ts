@@ -76,11 +76,7 @@ test("a kept session's files are rebuilt from the database alone after the trees
   const packs = await h.db.prisma.startTree.findMany({ orderBy: { position: "asc" } });
   expect(packs.map(({ pack }) => pack.length > 10_000)).toEqual([true, false, false]);
 
-  for (const folder of [
-    h.folder,
-    join(h.runtime.settings.home, "mirrors"),
-    join(h.runtime.settings.home, "sessions"),
-  ])
+  for (const folder of [h.folder, join(h.runtime.settings.home, "mirrors")])
     rmSync(folder, { recursive: true });
   const { git: rebuilt } = await sessionGit(h.runtime, sessions[4]);
   expect(String(await rebuilt.readFile(before[4], "shared.txt"))).toBe(shared);
@@ -101,6 +97,7 @@ test("an idle session's cache goes and comes back when needed; a running or late
   const [idle, read] = [await h.run("Write"), await h.run("Write")];
   await h.workers[0].stop();
   const running = await h.start("Write");
+  await sessionGit(h.runtime, running);
   const exists = () => [idle.id, read.id, running].map((id) => existsSync(sessionGitFolder(h.runtime, id)));
   await reapCaches(h.runtime);
   expect(exists()).toEqual([true, true, true]);
@@ -117,7 +114,8 @@ test("a deleted repository's caches go, except what another installation in the 
   const { home } = h.runtime.settings;
   const other = await harness({ script: writing, worker: false, env: { RBS_HOME: home } });
   await other.db.pool.query("UPDATE repositories SET url = $1", [h.repository.url]);
-  const [, theirs] = [await h.start("Ours"), await other.start("Theirs")];
+  const [ours, theirs] = [await h.start("Ours"), await other.start("Theirs")];
+  await Promise.all([sessionGit(h.runtime, ours), sessionGit(other.runtime, theirs)]);
   const { folder: mirror } = await mirrorOf(h.runtime, h.repository);
   const later = Date.now() + 3 * DAY_MS;
   await reapCaches(h.runtime);
