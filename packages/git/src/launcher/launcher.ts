@@ -5,6 +5,8 @@ import { fileURLToPath } from "node:url";
 // commands take less than that. So one small process starts them all.
 
 const PROGRAM = fileURLToPath(new URL("./git-launcher.js", import.meta.url));
+/** A message is copied several times on its way, so a large input goes in pieces, as git reads it. */
+const PIECE_BYTES = 512 * 1024;
 
 export interface Launch {
   args: string[];
@@ -26,6 +28,7 @@ class Launcher {
   isGone = false;
   readonly #process: ChildProcess;
   readonly #listeners = new Map<number, (news: LaunchNews) => void>();
+  readonly #unsent = new Map<number, Uint8Array>();
   #lastId = 0;
 
   constructor() {
@@ -38,24 +41,41 @@ class Launcher {
       stdio: ["ignore", "ignore", "ignore", "ipc"],
       serialization: "advanced",
     });
-    this.#process.on("message", ({ id, ...news }: LaunchNews & { id: number }) => this.#pass(id, news));
+    this.#process.on("message", ({ id, ...news }: (LaunchNews | { kind: "fed" }) & { id: number }) =>
+      news.kind === "fed" ? this.#feed(id) : this.#pass(id, news),
+    );
     this.#process.on("error", ({ message }) => this.#lose(message));
     this.#process.on("disconnect", () => this.#lose("the process that starts it has ended"));
     this.#process.unref();
     this.#process.channel?.unref();
   }
 
-  launch(launch: Launch, listener: (news: LaunchNews) => void): (signal: NodeJS.Signals) => void {
+  launch(
+    { input = "", ...launch }: Launch,
+    listener: (news: LaunchNews) => void,
+  ): (signal: NodeJS.Signals) => void {
     const id = ++this.#lastId;
     this.#listeners.set(id, listener);
     this.#process.channel?.ref();
-    this.#process.send?.({ id, ...launch });
+    this.#unsent.set(id, typeof input === "string" ? Buffer.from(input) : input);
+    this.#feed(id, launch);
     return (signal) => this.#listeners.has(id) && this.#process.send({ id, signal });
+  }
+
+  #feed(id: number, launch?: Launch): void {
+    const input = this.#unsent.get(id);
+    if (!input) return;
+    this.#unsent.set(id, input.subarray(PIECE_BYTES));
+    const isLast = input.length <= PIECE_BYTES;
+    this.#process.send?.({ id, launch, piece: input.subarray(0, PIECE_BYTES), isLast });
   }
 
   #pass(id: number, news: LaunchNews): void {
     const listener = this.#listeners.get(id);
-    if (news.kind === "error" || news.kind === "close") this.#listeners.delete(id);
+    if (news.kind === "error" || news.kind === "close") {
+      this.#listeners.delete(id);
+      this.#unsent.delete(id);
+    }
     if (this.#listeners.size === 0) this.#process.channel?.unref();
     listener?.(news);
   }
