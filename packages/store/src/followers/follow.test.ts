@@ -40,6 +40,14 @@ test.each([false, true])("racing processes store each event once (take over: %s)
   expect(follower.stored).toEqual(Array.from({ length: 1200 }, (_, index) => `a${index + 1}`));
 });
 
+test("one round reads a long log to its end, although sessions that have just advanced are left alone", async () => {
+  const db = await open();
+  await addLog(db.pool, "a", 1200);
+  const follower = recorder("test");
+  expect(await followLogs(db, follower, { pauseMs: 60_000 })).toBe(true);
+  expect(follower.stored).toHaveLength(1200);
+});
+
 test("a session that fails holds up no other, and is read again after a wait", async () => {
   const db = await open();
   await addLog(db.pool, "a", 1);

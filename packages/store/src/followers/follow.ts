@@ -27,17 +27,18 @@ export async function followLogs(
   for (;;) {
     const lagging = await laggingSessions(db, follower, filter, SESSIONS_PER_ROUND);
     // Live sessions grow all the time, so the aim is the logs as they were when the round began.
-    let isDone = lagging.length < SESSIONS_PER_ROUND;
     for (const sessionId of lagging) {
       if (performance.now() > deadline) return false;
       try {
-        if (await readBatch(db, follower, sessionId, filter.takeOver)) isDone = false;
+        // To its end, since `pauseMs` would keep a session that has just advanced out of the next list.
+        while (await readBatch(db, follower, sessionId, filter.takeOver))
+          if (performance.now() > deadline) return false;
       } catch (error) {
         if (!onError) throw error;
         onError(error, sessionId);
       }
     }
-    if (isDone) return true;
+    if (lagging.length < SESSIONS_PER_ROUND) return true;
   }
 }
 
