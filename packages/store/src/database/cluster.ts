@@ -53,8 +53,8 @@ export async function connectToCluster(options: ClusterOptions): Promise<pg.Clie
   }
 }
 
-export async function waitForExit(folder: string, pid: number): Promise<void> {
-  const deadline = Date.now() + WAIT_MS;
+export async function waitForExit(folder: string, pid: number, waitMs: number = WAIT_MS): Promise<void> {
+  const deadline = Date.now() + waitMs;
   while (serverPid(folder) === pid) {
     if (Date.now() > deadline) throw failure(folder, "does not stop");
     await sleep(POLL_MS);

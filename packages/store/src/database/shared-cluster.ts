@@ -18,6 +18,7 @@ const STOP_IF_UNUSED = `do $$ begin
 end $$`;
 const MOST_JOINS = 10;
 const REJOIN_MS = 200;
+const UNSURE_WAIT_MS = 3000;
 
 export interface ClusterUse {
   url: string;
@@ -81,6 +82,8 @@ async function stopIfLast(client: pg.Client, folder: string): Promise<void> {
   } catch (error) {
     const shuttingDown = errorCode(error) === "57P01";
     if (shuttingDown && pid) await waitForExit(folder, pid);
+    // A stop can also show as another error, since it ends the program that asked for it too.
+    else if (pid) await waitForExit(folder, pid, UNSURE_WAIT_MS).catch(() => {});
   } finally {
     await client.end();
   }
