@@ -76,6 +76,11 @@ export interface ExecOptions {
   signal?: AbortSignal;
   /** Sends stderr into stdout, in the order written. */
   mergeStderr?: boolean;
+  /**
+   * For our own POSIX scripts, which leave no process behind and write little to stderr. A copy of the sandbox's `sh`
+   * runs them, without bash or a session of their own, which saves four programs' starts. `mergeStderr` overrides it.
+   */
+  plain?: boolean;
   /** Of a longer stream, the first and last half of this many bytes come back. */
   maxOutputBytes?: number;
   onOutput?: (chunk: Buffer) => void;

@@ -52,7 +52,7 @@ function searchScript(input: z.infer<typeof searchInput>, path: string): string 
   const fallback = posix.isAbsolute(path)
     ? `grep -rIE ${includes.join(" ")} ${what} -- ${shellQuote(path)}`
     : `${git("-P")} 2>/dev/null; status=$?; [ $status -le 1 ] && exit $status; ${git("-E")}`;
-  return `[ -e ${shellQuote(path)} ] || { echo ${shellQuote(`${path} does not exist`)} >&2; exit 2; }
+  return `[ -e ${shellQuote(path)} ] || { printf '%s\\n' ${shellQuote(`${path} does not exist`)} >&2; exit 2; }
 if command -v rg >/dev/null; then exec ${rg}; fi
 ${fallback}`;
 }

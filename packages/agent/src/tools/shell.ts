@@ -16,7 +16,7 @@ export const shellText = z
   .min(1)
   .refine((text) => !text.includes("\0"), "must not hold a NUL character");
 
-/** Runs one of our own scripts in the repository's root. */
+/** Runs one of our own POSIX scripts in the repository's root. */
 export async function runScript(
   script: string,
   maxOutputBytes: number,
@@ -24,6 +24,7 @@ export async function runScript(
 ): Promise<ExecResult> {
   signal.throwIfAborted();
   const result = await sandbox.exec(script, {
+    plain: true,
     signal,
     maxOutputBytes,
     timeoutMs: SCRIPT_TIMEOUT_SECONDS * 1000,

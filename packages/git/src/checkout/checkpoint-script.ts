@@ -116,7 +116,7 @@ ${stageScript(plan)}
 tree=$(git write-tree)
 [ "$tree" != ${plan.parentTree} ] || [ -n "$trailers" ] || exit 0
 commit=$(${identity} git commit-tree "$tree" -p ${plan.parent} -m ${shellQuote(plan.message)} \${trailers:+-m "$trailers"})
-printf '\\n%s' "$trailers" >&2
+[ -z "$trailers" ] || printf '\\n%s' "$trailers" >&2
 echo "$commit $tree"
 git pack-objects --revs --thin --delta-base-offset --threads=1 --stdout -q <<EOF
 $commit

@@ -33,6 +33,7 @@ export async function runScript(
   options: ExecOptions = {},
 ): Promise<ExecResult> {
   const result = await sandbox.exec(prelude(sandbox) + script, {
+    plain: true,
     timeoutMs: TIMEOUT_MS,
     maxOutputBytes: MAX_OUTPUT_BYTES,
     ...options,

@@ -60,7 +60,7 @@ if [ ! -e .git ]; then
   cp "$GIT_DIR/config" .git
   cp "$GIT_DIR/info/attributes" .git/info
 fi
-if [ -d .git ]; then echo "$GIT_DIR/objects" >.git/objects/info/alternates; echo "$pin" >>.git/shallow; fi`;
+if [ -d .git ]; then printf '%s\\n' "$GIT_DIR/objects" >.git/objects/info/alternates; echo "$pin" >>.git/shallow; fi`;
   return inSubmodule(submodule, head, body);
 }
 
@@ -90,7 +90,7 @@ if [ "$at" != "$pin" ]; then
   [ -n "$(own rev-list -1 --ignore-missing "$at" --not --remotes "$pin" $fetched)" ] || pin=$at
   case $(outer ls-files -s -- ":(literal)$path") in 160000*) outer update-index --cacheinfo "160000,$pin,$path" ;; esac
 fi
-if [ -f "$GIT_DIR/unfit" ] && [ -f "$patch" ]; then echo "${EDITS_DO_NOT_FIT}$path" >&2; exit 0; fi
+if [ -f "$GIT_DIR/unfit" ] && [ -f "$patch" ]; then printf '%s\\n' "${EDITS_DO_NOT_FIT}$path" >&2; exit 0; fi
 rm -f "$GIT_DIR/unfit"
 tree=$(tree_of "$pin")
 [ "$at" = "$(cat "$GIT_DIR/seen" 2>/dev/null)" ] || { git read-tree --reset "$(tree_of "$at")"; echo "$at" >"$GIT_DIR/seen"; }

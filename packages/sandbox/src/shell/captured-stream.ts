@@ -1,5 +1,5 @@
 import type { Call, StreamName } from "./call.ts";
-import { readFile, statFile } from "./files.ts";
+import { readFile, readFinishedFile, statFile } from "./files.ts";
 import { FIRST_STAGE_BYTES } from "./prelude.ts";
 
 const MIN_FILE_BYTES = 16 * 1024 * 1024;
@@ -56,13 +56,18 @@ export class CapturedStream {
 
   async collect(): Promise<Captured> {
     const totalBytes = await this.length();
-    if (totalBytes <= this.#maxBytes) return { data: await this.#read(this.path, 0, totalBytes), totalBytes };
+    if (totalBytes <= this.#maxBytes) return { data: await this.#readAll(totalBytes), totalBytes };
     const head = await this.#read(this.path, 0, this.#maxBytes - this.tailBytes);
     const tail =
       totalBytes > this.fileCap && this.closed
         ? await this.#read(`${this.path}.tail`, 0, this.tailBytes)
         : await this.#read(this.path, totalBytes - this.tailBytes, this.tailBytes);
     return { data: Buffer.concat([head, tail]), totalBytes, headBytes: head.length };
+  }
+
+  async #readAll(bytes: number): Promise<Buffer> {
+    if (bytes === 0 || !this.closed) return this.#read(this.path, 0, bytes);
+    return (await readFinishedFile(this.#call.shell, this.path, bytes)) ?? Buffer.alloc(0);
   }
 
   async #read(path: string, offset: number, bytes: number): Promise<Buffer> {

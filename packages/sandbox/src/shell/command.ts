@@ -52,9 +52,9 @@ export class Command {
 
   async #launch(launch: Launch): Promise<void> {
     const call = this.#call;
-    const { stdin, mergeStderr } = this.#options;
+    const { stdin, mergeStderr, plain } = this.#options;
     const input = stdin?.length ? call.pathOf("in") : "/dev/null";
-    const runner = mergeStderr ? "rbs_run_merged" : "rbs_run_split";
+    const runner = mergeStderr ? "rbs_run_merged" : plain ? "rbs_run_plain" : "rbs_run_split";
     const { fileCap, tailBytes } = this.#stdout;
     try {
       if (stdin?.length) await writeFile(call.shell, input, stdin);

@@ -9,6 +9,24 @@ const WRITE_PIECE_BYTES = 768 * 1024;
 const MAX_READ_BYTES = 1024 ** 3;
 const NO_SUCH_FILE = 2;
 
+async function readPiece(shell: ControlShell, path: string, range: string): Promise<Buffer | null> {
+  const reply = await shell.request(`rbs_read ${shellQuote(path)} ${range}`);
+  if (reply.status === NO_SUCH_FILE) return null;
+  if (reply.status !== 0) throw fileError("read", path, reply);
+  if (/[^A-Za-z0-9+/=\n]/.test(reply.text)) throw shell.abandon("its shell sent a malformed reply");
+  return Buffer.from(reply.text, "base64");
+}
+
+/** Reads a file that no longer grows. Knowing its size saves the process that would cut it. */
+export async function readFinishedFile(
+  shell: ControlShell,
+  path: string,
+  size: number,
+): Promise<Buffer | null> {
+  if (size > READ_PIECE_BYTES) return readFile(shell, path, 0, size);
+  return (await readPiece(shell, path, ""))?.subarray(0, size) ?? null;
+}
+
 export async function readFile(
   shell: ControlShell,
   path: string,
@@ -20,11 +38,8 @@ export async function readFile(
   const pieces: Buffer[] = [];
   for (let length = 0; ; ) {
     const wanted = Math.floor(Math.min(READ_PIECE_BYTES, maxBytes - length));
-    const reply = await shell.request(`rbs_read ${shellQuote(path)} ${offset + length} ${wanted}`);
-    if (reply.status === NO_SUCH_FILE) return null;
-    if (reply.status !== 0) throw fileError("read", path, reply);
-    if (/[^A-Za-z0-9+/=\n]/.test(reply.text)) throw shell.abandon("its shell sent a malformed reply");
-    const piece = Buffer.from(reply.text, "base64");
+    const piece = await readPiece(shell, path, `${offset + length} ${wanted}`);
+    if (!piece) return null;
     pieces.push(piece);
     length += piece.length;
     if (piece.length < READ_PIECE_BYTES || length >= maxBytes) return Buffer.concat(pieces);

@@ -51,11 +51,14 @@ test.for(Object.keys(IMAGES))("the control shell works with %s", async (image, {
   expect((await sandbox.readFile("new/file", { offset: 5 })).equals(data.subarray(5))).toBe(true);
   expect((await sandbox.exec("cat", { stdin: data })).stdout.equals(data)).toBe(true);
 
-  const large = await sandbox.exec("echo ab; head -c 20000000 /dev/zero; echo yz; echo err >&2; exit 3", {
-    maxOutputBytes: 6,
-  });
-  expect([String(large.stdout), String(large.stderr), large.exitCode]).toEqual(["ab\nyz\n", "err\n", 3]);
-  expect(large.overflow.totalBytes).toBe(20_000_006);
+  for (const plain of [false, true]) {
+    const large = await sandbox.exec("echo ab; head -c 20000000 /dev/zero; echo yz; echo err >&2; exit 3", {
+      maxOutputBytes: 6,
+      plain,
+    });
+    expect([String(large.stdout), String(large.stderr), large.exitCode]).toEqual(["ab\nyz\n", "err\n", 3]);
+    expect(large.overflow.totalBytes).toBe(20_000_006);
+  }
 
   const nap = `sleep 600.${process.pid}`;
   const command = await sandbox.start(`(${findProgram("setsid")} ${nap} &); sleep 600`);
@@ -71,6 +74,32 @@ test.for(Object.keys(IMAGES))("the control shell works with %s", async (image, {
   await piped.write("this\n");
   expect([(await piped.finished).exitCode, heard]).toEqual([0, "got this\n"]);
 });
+
+test.for(Object.keys(IMAGES))(
+  "a plain script leaves the control shell as it was, with %s",
+  async (image, { skip }) => {
+    const sandbox = await shellWith(IMAGES[image](skip));
+    const run = (script, options) => sandbox.exec(script, { plain: true, ...options });
+    const data = randomBytes(100_000);
+    expect((await run("cat", { stdin: data })).stdout.equals(data)).toBe(true);
+    expect(await run("set -e; LEFT=1; export LEFT; cd /; false; echo went on")).toMatchObject({
+      exitCode: 1,
+      stdout: Buffer.alloc(0),
+    });
+    expect(String((await run("if then")).stderr)).toMatch(/syntax error/i);
+    const split = await run('words="a b"; set -- $words; echo "$# [$LEFT]"', { env: { IFS: ":" } });
+    expect(String(split.stdout)).toBe("2 []\n");
+
+    const nap = `sleep 601.${process.pid}`;
+    const stop = new AbortController();
+    const stopped = run(`${nap} | cat; echo went on`, { signal: stop.signal });
+    await expect.poll(() => processesNamed(nap), { timeout: 30_000 }).toBe(1);
+    stop.abort();
+    expect(await stopped).toMatchObject({ ended: "aborted", stdout: Buffer.alloc(0) });
+    await expect.poll(() => processesNamed(nap), { timeout: 30_000 }).toBe(0);
+    expect(String((await run("echo alive")).stdout)).toBe("alive\n");
+  },
+);
 
 test("an image that lacks tools is told which", async () => {
   const tools = DOCUMENTED_TOOLS.filter((name) => name !== "base64");

@@ -50,22 +50,34 @@ rbs_missing() {
   [ -n "$rbs_setsid$rbs_perl" ] || echo setsid
 }
 
-# Becomes call $1's script, in a session of its own. rbs_enter sets its folder and variables.
-rbs_become() {
+# Gives this process call $1's tag. rbs_enter sets its folder and variables.
+rbs_join() {
   export "$rbs_tag=$1_"
   # Short of memory, the kernel then kills a command and not this shell.
   { echo 1000 >/proc/self/oom_score_adj; } 2>/dev/null
+  rbs_enter || exit 1
+}
+
+# Becomes call $1's script, in a session of its own.
+rbs_become() {
+  rbs_join $1
   set -- "$rbs_shell" "$rbs_dir/$1.sh"
   if [ -n "$rbs_setsid" ]; then set -- "$rbs_setsid" "$@"
   else set -- "$rbs_perl" -MPOSIX -e 'setsid; $SIG{INT} = $SIG{QUIT} = "DEFAULT"; exec @ARGV' "$@"
   fi
   [ -z "$rbs_env" ] || set -- "$rbs_env" --default-signal=INT,QUIT "$@"
-  rbs_enter || exit 1
   exec "$@"
 }
 
+# Runs call $1's script in this copy of the shell. A new shell would have reset IFS.
+rbs_interpret() {
+  rbs_join $1
+  unset IFS
+  . "$rbs_dir/$1.sh"
+}
+
 rbs_supervise() {
-  rbs_become $1 <&5 3>&- 4>&- 5<&- &
+  \${2:-rbs_become} $1 <&5 3>&- 4>&- 5<&- &
   echo "$1 pid $!" >&4
   wait $! 2>/dev/null
   echo "$1 exit $?" >&4
@@ -100,6 +112,12 @@ rbs_run_split() {
   { rbs_supervise $1 5<"$2" 2>&1 >&3 | rbs_collect $1 err $3 $4 >/dev/null 3>&-; } 3>&1 |
     rbs_collect $1 out $3 $4
 }
+rbs_run_plain() {
+  rbs_file=$rbs_dir/$1.err
+  { rbs_supervise $1 rbs_interpret 5<"$2" 2>"$rbs_file"
+    if [ -s "$rbs_file" ]; then echo "$1 err" $(wc -c <"$rbs_file"); else echo "$1 err 0"; fi >&4
+  } | rbs_collect $1 out $3 $4
+}
 
 rbs_forward() {
   while rbs_lines=$(dd bs=49152 count=1 | base64) && [ -n "$rbs_lines" ]; do
@@ -118,12 +136,13 @@ rbs_run_streamed() {
 
 ${KILL_TAGGED}
 ${LOAD_PROFILE}
-# Prints at most $3 bytes of the file $1, from offset $2. Never opens what could block.
+# Prints the file $1: all of it, or at most $3 bytes from offset $2. Never opens what could block.
 rbs_read() {
   [ -e "$1" ] || return 2
   [ ! -d "$1" ] || { echo "it is a folder"; return 1; }
   [ -f "$1" ] || { echo "it is not a regular file"; return 1; }
   [ -r "$1" ] || { echo "Permission denied"; return 1; }
+  [ $# -gt 1 ] || { base64 <"$1"; return; }
   if [ $2 = 0 ]; then head -c $3 <"$1"; else tail -c +$(($2 + 1)) <"$1" | head -c $3; fi 2>/dev/null | base64
 }
 
