@@ -1,4 +1,5 @@
 import type { Database, Queryable } from "../database/index.ts";
+import { prepared } from "../database/prepared.ts";
 import { rowsOf } from "../retry.ts";
 import type { LogCursor, LogFollower } from "./follower.ts";
 
@@ -53,6 +54,32 @@ export async function laggingSessions(
   return rows.map(({ id }) => id);
 }
 
+/**
+ * Moves the cursors of those sessions whose new events are all of other types, and returns the rest. Most followers
+ * care for nothing in an agent's ordinary steps, and this spares them a claim and a transaction for each session.
+ */
+export async function passOverOtherTypes(
+  db: Database,
+  { name, format = 0, types }: LogFollower,
+  sessionIds: string[],
+): Promise<string[]> {
+  if (types.length === 0 || sessionIds.length === 0) return sessionIds;
+  const rows = await rowsOf<{ id: string }>(
+    db,
+    `WITH passed AS (
+       SELECT s.id, s.last_seq FROM log_cursors c JOIN sessions s ON s.id = c.session_id
+       WHERE c.follower = $1 AND c.format = $2 AND c.session_id = ANY($3) AND c.seq < s.last_seq AND ${IS_UNCLAIMED}
+         AND (SELECT seq FROM events WHERE session_id = s.id AND seq > c.seq AND type = ANY($4) LIMIT 1) IS NULL
+       FOR NO KEY UPDATE OF c SKIP LOCKED
+     )
+     UPDATE log_cursors SET seq = last_seq, claimed_until = NULL, failures = 0, advanced_at = now()
+     FROM passed WHERE follower = $1 AND session_id = id RETURNING id`,
+    [name, format, sessionIds, types],
+  );
+  const passed = new Set(rows.map(({ id }) => id));
+  return sessionIds.filter((id) => !passed.has(id));
+}
+
 /** Takes a cursor, so that no other worker does. Null if it is taken, or belongs to a newer release. */
 export async function claimCursor(
   db: Database,
@@ -62,7 +89,7 @@ export async function claimCursor(
 ): Promise<LogCursor | null> {
   const [cursor] = await rowsOf<LogCursor>(
     db,
-    `WITH session AS (SELECT id, repository_id, last_seq FROM sessions WHERE id = $2), claimed AS (
+    prepared(`WITH session AS (SELECT id, repository_id, last_seq FROM sessions WHERE id = $2), claimed AS (
        INSERT INTO log_cursors AS c (follower, session_id, format, claimed_until)
        SELECT $1, id, $3, now() + interval '${CLAIM_SECONDS} s' FROM session
        ON CONFLICT (session_id, follower) DO UPDATE SET claimed_until = excluded.claimed_until, format = $3,
@@ -71,7 +98,7 @@ export async function claimCursor(
        RETURNING seq, state
      )
      SELECT id AS "sessionId", repository_id AS "repositoryId", seq, state, last_seq AS "lastSeq"
-     FROM session, claimed`,
+     FROM session, claimed`),
     [name, sessionId, format, takeOver],
   );
   return cursor ?? null;
@@ -86,9 +113,9 @@ export async function advanceCursor(
 ): Promise<boolean> {
   // The lock keeps the session from being deleted before what is stored with the cursor has committed.
   const { rowCount } = await sql.query(
-    `UPDATE log_cursors SET seq = $5, state = $6, claimed_until = NULL, failures = 0, advanced_at = now()
+    prepared(`UPDATE log_cursors SET seq = $5, state = $6, claimed_until = NULL, failures = 0, advanced_at = now()
      WHERE follower = $1 AND session_id = (SELECT id FROM sessions WHERE id = $2 FOR KEY SHARE)
-       AND format = $3 AND seq = $4`,
+       AND format = $3 AND seq = $4`),
     [name, cursor.sessionId, format, cursor.seq, to.seq, to.state],
   );
   return rowCount === 1;

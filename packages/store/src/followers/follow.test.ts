@@ -48,6 +48,18 @@ test("one round reads a long log to its end, although sessions that have just ad
   expect(follower.stored).toHaveLength(1200);
 });
 
+test("events of other types move a cursor without a reading, and hide no event of the follower's own", async () => {
+  const db = await open();
+  const follower = recorder("test");
+  for (const id of ["a", "b"]) await addLog(db.pool, id, 1);
+  await followLogs(db, follower);
+  for (const id of ["a", "b"]) await addLog(db.pool, id, 4);
+  await db.pool.query("UPDATE events SET type = 'notice' WHERE seq > 1 AND (session_id, seq) <> ('b', 3)");
+  await followLogs(db, follower);
+  expect(follower.stored.sort()).toEqual(["a1", "b1", "b3"]);
+  expect((await db.pool.query("SELECT seq FROM log_cursors")).rows).toEqual([{ seq: 4 }, { seq: 4 }]);
+});
+
 test("a session that fails holds up no other, and is read again after a wait", async () => {
   const db = await open();
   await addLog(db.pool, "a", 1);

@@ -1,7 +1,14 @@
 import type { Database } from "../database/index.ts";
 import { retrying } from "../retry.ts";
 import { type EventPage, readEvents } from "../sessions/read-events.ts";
-import { advanceCursor, claimCursor, type LagFilter, laggingSessions, postponeCursor } from "./cursors.ts";
+import {
+  advanceCursor,
+  claimCursor,
+  type LagFilter,
+  laggingSessions,
+  passOverOtherTypes,
+  postponeCursor,
+} from "./cursors.ts";
 import type { LogFollower } from "./follower.ts";
 
 const EVENTS_PER_BATCH = 500;
@@ -27,7 +34,7 @@ export async function followLogs(
   for (;;) {
     const lagging = await laggingSessions(db, follower, filter, SESSIONS_PER_ROUND);
     // Live sessions grow all the time, so the aim is the logs as they were when the round began.
-    for (const sessionId of lagging) {
+    for (const sessionId of await passOverOtherTypes(db, follower, lagging)) {
       if (performance.now() > deadline) return false;
       try {
         // To its end, since `pauseMs` would keep a session that has just advanced out of the next list.

@@ -1,4 +1,5 @@
 import type { Database, Queryable } from "../database/index.ts";
+import { prepared } from "../database/prepared.ts";
 import { retrying, rowsOf } from "../retry.ts";
 import type { StoredMemoryFile } from "./files.ts";
 import { type MemoryRecord, selectMemoryRecords } from "./operations.ts";
@@ -27,7 +28,7 @@ export async function readMemoryUpdate<Operation>(
   repositoryId: string,
   cursor: MemoryCursor,
 ): Promise<MemoryUpdate<Operation> | null> {
-  const [latest] = await rowsOf<{ version: number }>(db, VERSIONS, [repositoryId]);
+  const [latest] = await rowsOf<{ version: number }>(db, prepared(VERSIONS), [repositoryId]);
   if (!latest || latest.version === cursor.version) return null;
   return retrying(() =>
     db.transaction(async (sql) => {

@@ -25,12 +25,10 @@ export const NEWS_EVENTS: readonly EventType[] = [
 /** Writes a transaction's events, and the rows that are folds of them. */
 export async function writeSession(tx: SessionTx, appendId: string): Promise<void> {
   for (const { commit, pack, seq } of tx.packs)
-    await tx.sql.query("INSERT INTO packs (session_id, seq, commit, pack) VALUES ($1, $2, $3, $4)", [
-      tx.id,
-      seq,
-      commit,
-      pack,
-    ]);
+    await tx.sql.query(
+      prepared("INSERT INTO packs (session_id, seq, commit, pack) VALUES ($1, $2, $3, $4)"),
+      [tx.id, seq, commit, pack],
+    );
   for (const { id, mediaType, bytes } of tx.images)
     await tx.sql.query(
       "INSERT INTO images (session_id, id, media_type, bytes) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING",
