@@ -12,8 +12,8 @@ import { blameFullDisk } from "../process/disk.ts";
 import type { Runtime } from "../process/runtime.ts";
 import { tell } from "../team/mailbox.ts";
 
-/** Stored checkpoints are unpacked on the worker while the model answers, which leaves few for the end of the turn. */
 const UNPACK_EVERY_CALLS = 12;
+const unpacking = new WeakSet<Runtime>();
 
 interface Saved {
   checkpoint: Checkpoint | null;
@@ -41,7 +41,7 @@ async function checkpointWrite(
   const by = call ? undefined : environment.clone.heldBy;
   const message = `${agent.id}: ${call ? `${call.name} ${call.id}` : "end of turn"}`;
   const { checkpoint, problem } = await save(agent.runtime, environment, paths, message);
-  if (checkpoint && agent.member.callsDone % UNPACK_EVERY_CALLS === 0) agent.stored.git().catch(() => {});
+  if (checkpoint && agent.member.callsDone % UNPACK_EVERY_CALLS === 0) unpackAhead(agent);
   const notices = takeFileNotices(environment);
   if (problem) notices.push({ text: problem, unsaved: true });
   const extras: ((tx: SessionTx) => void | Promise<void>)[] = [];
@@ -70,6 +70,17 @@ async function checkpointWrite(
       for (const extra of extras) await extra(tx);
     },
   };
+}
+
+/**
+ * Unpacks the stored checkpoints on the worker while the model answers, which leaves few for the end of the turn.
+ * It does so for one agent at a time, so that a busy worker spends its processors on steps.
+ */
+function unpackAhead({ runtime, stored }: RunningAgent): void {
+  if (unpacking.has(runtime)) return;
+  unpacking.add(runtime);
+  const done = (): boolean => unpacking.delete(runtime);
+  stored.git().then(done, done);
 }
 
 async function save(
