@@ -1,3 +1,4 @@
+import { joinInSteps, runInSlices } from "@rbs/text";
 import { GitError } from "./errors.ts";
 import { gitLauncher } from "./launcher/launcher.ts";
 import { type ProgressLimit, type ProgressWatch, watchProgress } from "./progress.ts";
@@ -109,14 +110,15 @@ function spawnGit(args: string[], options: GitOptions, watch?: ProgressWatch): P
         for (const end of ends) end?.removeEventListener("abort", endGroup);
         if (news.kind === "error")
           return reject(new GitError(`Could not run git in ${cwd}: ${news.message}. Is git installed?`));
-        const stdout = Buffer.concat(chunks, Math.min(bytes, maxBytes));
-        resolve({
+        const ending = {
           exitCode: news.exitCode,
-          stdout,
           stderr: stderr.trim(),
           truncated: bytes > maxBytes,
           timedOut,
-        });
+        };
+        resolve(
+          runInSlices(joinInSteps(chunks)).then((all) => ({ ...ending, stdout: all.subarray(0, maxBytes) })),
+        );
       },
     );
     const timer = timeoutMs === undefined ? undefined : setTimeout(endGroup, timeoutMs);

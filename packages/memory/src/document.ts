@@ -1,4 +1,4 @@
-import { encodeText, runAtOnce, type TextFormat } from "@rbs/text";
+import { encodeText, joinInSteps, runAtOnce, type TextFormat } from "@rbs/text";
 import { type MemoryEntry, shortHash } from "./entry.ts";
 import { MemoryError } from "./memory-error.ts";
 
@@ -62,7 +62,7 @@ export function* serializeInSteps(document: MemoryDocument): Generator<void, Buf
     yield;
   }
   parts.push(encodeText(previous, { encoding, bom: false }));
-  return Buffer.concat(parts);
+  return yield* joinInSteps(parts);
 }
 
 /** A last line with no ending gains one only when something is put after it. */
@@ -95,10 +95,16 @@ export function hasOrHadId(block: Block, id: string): boolean {
 
 /** The first entry with a written id keeps it; repeats and prose get derived ones. */
 export function withUniqueIds(blocks: readonly Block[]): Block[] {
+  return runAtOnce(uniqueIdsInSteps(blocks));
+}
+
+export function* uniqueIdsInSteps(blocks: readonly Block[]): Generator<void, Block[]> {
   const taken = new Set(blocks.map((block) => block.writtenId));
   const claimed = new Set<string>();
   const copies = new Map<string, number>();
-  return blocks.map((block) => {
+  const unique: Block[] = [];
+  for (const block of blocks) {
+    yield;
     let id = baseId(block);
     if (block.writtenId === null ? taken.has(id) : claimed.has(id)) {
       const repeat = repeatId(block);
@@ -110,6 +116,7 @@ export function withUniqueIds(blocks: readonly Block[]): Block[] {
     }
     taken.add(id);
     claimed.add(id);
-    return id === block.entry.id ? block : { ...block, entry: { ...block.entry, id } };
-  });
+    unique.push(id === block.entry.id ? block : { ...block, entry: { ...block.entry, id } });
+  }
+  return unique;
 }

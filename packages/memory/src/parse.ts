@@ -1,5 +1,5 @@
 import { type DecodedText, decodeText, forEachInSlices, runAtOnce, runInSlices } from "@rbs/text";
-import { type Block, type MemoryDocument, type MemoryProblem, withUniqueIds } from "./document.ts";
+import { type Block, type MemoryDocument, type MemoryProblem, uniqueIdsInSteps } from "./document.ts";
 import { comparableContent, normalizeContent, normalizeTags, storable } from "./entry.ts";
 import { MEMORY_LIMITS } from "./limits.ts";
 import { MemoryError } from "./memory-error.ts";
@@ -91,7 +91,7 @@ function* parseInSteps(file: string, content: FileContent): Generator<void, Memo
     written.push(parseBlock(source, start, starts[at + 1] ?? lines.length));
     yield;
   }
-  const blocks = withUniqueIds(written);
+  const blocks = yield* uniqueIdsInSteps(written);
   yield;
 
   return {

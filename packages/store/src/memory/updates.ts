@@ -1,3 +1,4 @@
+import { joinInSteps, runInSlices } from "@rbs/text";
 import type { Database, Queryable } from "../database/index.ts";
 import { prepared } from "../database/prepared.ts";
 import { retrying, rowsOf } from "../retry.ts";
@@ -46,7 +47,7 @@ export async function readMemoryUpdate<Operation>(
 }
 
 /** The driver decodes a value in one go, which for a whole large file would hold the thread. */
-const PIECE_BYTES = 4 * 2 ** 20;
+const PIECE_BYTES = 2 * 2 ** 20;
 
 async function readChangedFiles(
   sql: Queryable,
@@ -69,7 +70,7 @@ async function readChangedFiles(
       );
       pieces.push(next.rows[0].piece);
     }
-    row.content = Buffer.concat(pieces);
+    row.content = await runInSlices(joinInSteps(pieces));
   }
   return rows;
 }
