@@ -1,5 +1,6 @@
 import type { Runtime } from "@rbs/runtime";
 import { type Database, eachEvent, followLogs, type LogFollower, readSnapshot } from "@rbs/store";
+import { LRUCache } from "lru-cache";
 import { LOG_FOLDS, type LogFold } from "./folds.ts";
 import { reviewState } from "./state.ts";
 
@@ -37,13 +38,11 @@ export function rememberedFold<State>(
 ): (runtime: Runtime, sessionId: string) => Promise<State> {
   return async (runtime, sessionId) => {
     const byFold = runtime.stateOf(reviewState).folds;
-    const folds = (byFold.get(fold) ?? new Map()) as Map<string, Promise<Folded<State>>>;
+    const folds = byFold.get(fold) ?? new LRUCache({ max: REMEMBERED_SESSIONS });
     byFold.set(fold, folds);
-    const previous = folds.get(sessionId)?.catch(() => undefined);
+    const previous = (folds.get(sessionId) as Promise<Folded<State>> | undefined)?.catch(() => undefined);
     const next = Promise.resolve(previous).then((known) => foldOn(runtime.db, sessionId, fold, known));
-    folds.delete(sessionId);
     folds.set(sessionId, next);
-    for (const oldest of folds.keys()) if (folds.size > REMEMBERED_SESSIONS) folds.delete(oldest);
     return (await next).state;
   };
 }

@@ -126,7 +126,7 @@ export async function openEnvironment(
         reportCachedSetup(spec, start);
         return { checkout, problem: null };
       }
-      if (setupCommand) return setUpNewClone(spec, clone, source.git, head, create);
+      if (keys) return setUpNewClone(spec, clone, source.git, head, keys, create);
       const checkout = await create(head);
       for (const feature of environmentHooks(spec)) await feature.addDependencies?.(spec, clone, checkout);
       return { checkout, problem: null };

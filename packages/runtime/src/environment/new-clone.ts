@@ -27,13 +27,11 @@ export async function setUpNewClone(
   clone: Clone,
   git: SessionRepository,
   head: string,
+  atHead: SetupKeys,
   create: (commit: string) => Promise<Checkout>,
 ): Promise<SetUp> {
   const { firstCommit, options } = spec;
-  const [atBase, atHead] = await Promise.all([
-    setupKeysAt(spec, clone, git, firstCommit),
-    setupKeysAt(spec, clone, git, head),
-  ]);
+  const atBase = head === firstCommit ? atHead : await setupKeysAt(spec, clone, git, firstCommit);
   const isAsAtBase = atHead.digest === atBase.digest;
 
   let made: Checkout | undefined;

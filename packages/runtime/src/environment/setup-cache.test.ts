@@ -36,7 +36,7 @@ test("an entry lasts a week", async () => {
   const { cache, add } = cacheOf(100);
   await add("old", 1, 7 * 24 + 1);
   await add("young", 1, 7 * 24 - 1);
-  expect(await cache.find(["old", "young"])).toBe(join(cache.root, "young"));
+  expect(await cache.find(["old", "young"])).toMatchObject({ folder: join(cache.root, "young") });
 });
 
 test("a stopped agent does not wait for another's set-up", async () => {

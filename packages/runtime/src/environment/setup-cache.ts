@@ -11,6 +11,7 @@ const MAX_AGE_MS = 7 * 24 * 3600_000;
 interface Entry {
   folder: string;
   bytes: number;
+  storedMs: number;
   usedMs: number;
   isExpired: boolean;
 }
@@ -23,13 +24,13 @@ export class SetupCache {
     private readonly underWay = new Map<string, Promise<unknown>>(),
   ) {}
 
-  /** The folder of the first key that has one. */
-  async find(keys: string[]): Promise<string | null> {
+  /** The entry of the first key that has one. */
+  async find(keys: string[]): Promise<Entry | null> {
     for (const key of keys) {
       const entry = await this.entry(key);
       if (!entry || entry.isExpired) continue;
       await utimes(entry.folder, new Date(), new Date()).catch(() => {});
-      return entry.folder;
+      return entry;
     }
     return null;
   }
@@ -71,7 +72,8 @@ export class SetupCache {
         stat(folder),
         stat(join(folder, ARCHIVE_NAME)),
       ]);
-      return { folder, bytes: archive.size, usedMs, isExpired: Date.now() - archive.mtimeMs > MAX_AGE_MS };
+      const { size: bytes, mtimeMs: storedMs } = archive;
+      return { folder, bytes, storedMs, usedMs, isExpired: Date.now() - storedMs > MAX_AGE_MS };
     } catch {
       return null;
     }

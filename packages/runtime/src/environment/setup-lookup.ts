@@ -1,8 +1,6 @@
-import { stat } from "node:fs/promises";
-import { join } from "node:path";
 import type { SessionRepository } from "@rbs/git";
 import type { Clone } from "./clone.ts";
-import { ARCHIVE_NAME, setupCacheOf } from "./setup-cache.ts";
+import { setupCacheOf } from "./setup-cache.ts";
 import { digestOf, setupInputs } from "./setup-inputs.ts";
 import type { EnvironmentSpec } from "./spec.ts";
 
@@ -40,9 +38,10 @@ export async function setupKeysAt(
 ): Promise<SetupKeys> {
   const { runtime, repository, options } = spec;
   const { image, setupCommand } = repository.settings;
+  const inputs = setupInputs(git, commit, setupCommand);
   const [{ digest }, onBase] = await Promise.all([
-    setupInputs(git, commit, setupCommand),
-    setupInputs(git, spec.firstCommit, setupCommand),
+    inputs,
+    commit === spec.firstCommit ? inputs : setupInputs(git, spec.firstCommit, setupCommand),
   ]);
   // On the host each clone has other paths, which installed programs remember.
   if (backend === "host" || spec.onSetupHost) return { digest, keys: [] };
@@ -63,7 +62,6 @@ export async function findCachedSetup(
   { runtime, freshSetup }: EnvironmentSpec,
   { keys }: SetupKeys,
 ): Promise<CachedSetup | null> {
-  const folder = freshSetup ? null : await setupCacheOf(runtime).find(keys);
-  const archive = folder && (await stat(join(folder, ARCHIVE_NAME)).catch(() => null));
-  return archive ? { id: `${folder}@${archive.mtimeMs}`, folder, bytes: archive.size } : null;
+  const entry = freshSetup ? null : await setupCacheOf(runtime).find(keys);
+  return entry && { id: `${entry.folder}@${entry.storedMs}`, folder: entry.folder, bytes: entry.bytes };
 }
