@@ -172,6 +172,11 @@ test("a word deep in a huge text is found once, and a 10 MB line does no harm", 
   expect((await search("needle")).map(marked)).toEqual([expect.stringMatching(/^…[a-z ]*\[needle\] filler/)]);
 });
 
+test("events that are too large to read together are each found once", async () => {
+  await session("large", "large", Array(7).fill(said(`marmot\n${"y".repeat(3e6)}`)));
+  expect(await everyHit("marmot")).toEqual([10, 9, 8, 7, 6, 5, 4]);
+});
+
 test("search keeps to the filters and to the repositories that the reader may see", async () => {
   await session("one", "shop", [said("walrus", { at: "2030-01-01T23:59:59.000Z" })], { skill: "review" });
   await session("two", "secret", [said("walrus", { agentId: "api", at: "2030-01-02T00:00:00.000Z" })], {

@@ -8,7 +8,7 @@ import { joined, type Term, type Word } from "./words.ts";
 /** A key starts with this many characters of its word. */
 const KEPT_LENGTH = 5;
 /** A word that reaches one of these lengths adds one character to its key: a hash of the word up to there. */
-const HASHED_LENGTHS = [7, 11];
+const HASHED_LENGTHS = [7, 9, 11];
 const RADIX = 36;
 /** Shorter keys start too many words to be looked up as prefixes, so they are stored and looked up whole. */
 const SHORTEST_PREFIX = 3;

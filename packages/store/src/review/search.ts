@@ -12,6 +12,10 @@ const PAGE_HITS = 30;
 const RECENT_ENTRIES = 5000;
 const MAX_LISTED_SESSIONS = 2000;
 const MAX_CANDIDATES = 2000;
+const MAX_READ = 500;
+const READ_BYTES = 8_000_000;
+/** A search shares its process with other requests. */
+const LONGEST_BUSY_MS = 5;
 /** A rare phrase of common words can have any number of candidates. After this long, a page ends short. */
 const LONGEST_PAGE_MS = 5000;
 const SNIPPET_LENGTH = 280;
@@ -40,7 +44,7 @@ export async function searchEvents(
   const hits = new Map<string, SearchHit>();
   let before = query.before;
   // Most candidates are hits, so the first round asks for little more than a page.
-  for (let limit = PAGE_HITS + 10; ; limit = Math.min(limit * 10, MAX_CANDIDATES)) {
+  for (let limit = PAGE_HITS + 10; ; limit = MAX_CANDIDATES) {
     const ids = await candidates(db, { ...query, before }, terms, visible, limit);
     for await (const row of readCandidates(db, ids)) {
       const key = `${row.session_id} ${row.seq}`;
@@ -105,18 +109,29 @@ async function fewSessions(
   return rows.length > MAX_LISTED_SESSIONS ? null : rows.map(({ id }) => id);
 }
 
-/** Reads a page's worth at a time, and lets other work run between the events. */
+/** Most candidates are hits, so the first read is a page's worth. Later ones grow, up to `READ_BYTES`. */
 async function* readCandidates(db: Database, ids: number[]): AsyncGenerator<CandidateRow> {
-  for (let start = 0; start < ids.length; start += PAGE_HITS + 1) {
+  let restedAt = performance.now();
+  for (let rest = ids, count = PAGE_HITS + 1; rest.length > 0; count = Math.min(count * 4, MAX_READ)) {
     const rows = await rowsOf<CandidateRow>(
       db,
-      `SELECT f.id, f.session_id, f.seq, f.passage, e.at, e.body, s.view, r.name AS repository_name
-       FROM search_entries f JOIN events e USING (session_id, seq)
-         JOIN sessions s ON s.id = f.session_id JOIN repositories r ON r.id = s.repository_id
-       WHERE f.id = ANY($1) ORDER BY f.at DESC, f.id DESC`,
-      [ids.slice(start, start + PAGE_HITS + 1)],
+      `SELECT c.id, session_id, seq, passage, c.at, body, s.view, r.name AS repository_name FROM (
+         SELECT f.id, session_id, seq, passage, e.at, body,
+           sum(octet_length(body)) OVER (ORDER BY f.at DESC, f.id DESC) - octet_length(body) AS bytes_before
+         FROM search_entries f JOIN events e USING (session_id, seq) WHERE f.id = ANY($1)
+       ) c JOIN sessions s ON s.id = session_id JOIN repositories r ON r.id = s.repository_id
+       WHERE bytes_before < ${READ_BYTES} ORDER BY bytes_before`,
+      [rest.slice(0, count)],
     );
-    for (const row of rows) yield await nextTurn(row);
+    for (const row of rows) {
+      yield row;
+      if (performance.now() - restedAt < LONGEST_BUSY_MS) continue;
+      await nextTurn();
+      restedAt = performance.now();
+    }
+    // No row comes back where the sessions were deleted meanwhile.
+    const last = rows.at(-1);
+    rest = rest.slice(last ? rest.indexOf(last.id) + 1 : count);
   }
 }
 
