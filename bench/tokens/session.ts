@@ -57,6 +57,10 @@ export async function billSession(mode: "product" | "plain"): Promise<{ bill: Bi
   const features = mode === "plain" ? others : [...others, ...simulated];
   const team = await createHarness({ script, features, files: FILES, server: { record: false } });
 
+  /** A request is logged while it is on its way, and a refresh reads it from the log. */
+  const areRequestsLogged = async (): Promise<boolean> =>
+    (await team.db.pool.query("SELECT FROM events WHERE type = 'model.request'")).rowCount === bill.requests;
+
   /** Waits until each agent that works is asleep on the clock, or waits for a subagent that is. */
   const stillness = async (id: string): Promise<SessionDetail> => {
     for (const deadline = Date.now() + STUCK_MS; ; await sleep(5)) {
@@ -69,7 +73,7 @@ export async function billSession(mode: "product" | "plain"): Promise<{ bill: Bi
         (agent) => !working.some(({ kind, parentId }) => kind === "subagent" && parentId === agent.id),
       );
       const started = agents.filter(({ kind }) => kind === "subagent").length;
-      if (busy.length === sleepers && started === subagents) return session;
+      if (busy.length === sleepers && started === subagents && (await areRequestsLogged())) return session;
       if (Date.now() > deadline)
         throw new Error(
           `The session is stuck: ${agents.map(({ id, state }) => `${id} is ${state}`).join(", ")}`,
