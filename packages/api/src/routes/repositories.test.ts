@@ -67,6 +67,12 @@ test("values that work are saved, a whole repository can be sent back, and a mis
     expect((await api.admin.patch(path, ignored)).status).toBe(400);
 });
 
+test("a machine's whole bundle of certificates is saved", async () => {
+  const caCertificate = [...rootCertificates, ...rootCertificates].join("\n");
+  expect((await save({ caCertificate })).body.settings?.caCertificate).toBe(caCertificate);
+  await save({ caCertificate: "" });
+});
+
 test("an environment test needs something to test, and is outdated by a change to that", async () => {
   const testPath = `${path}/environment/test`;
   const status = async () => (await api.admin.get(testPath)).body.test.status;

@@ -33,7 +33,8 @@ export const RepositorySettings = z.object({
   privateHosts: Names,
   /** Agents may use their provider's web search, whatever `network` says. */
   webSearch: z.boolean().default(false),
-  caCertificate: z.string().max(200_000).default(""),
+  /** People paste a machine's whole bundle, which is over 200,000 characters on Debian. */
+  caCertificate: z.string().max(800_000).default(""),
   memoryMb: z.number().int().min(64).default(4096),
   cpus: z.number().positive().default(2),
   processes: z.number().int().min(16).default(1024),
