@@ -25,6 +25,12 @@ function sessionWithFiles(count: number): Promise<TestSession> {
   });
 }
 
+/** Otherwise one clone pays for writing the last one's files to disk. */
+function timeOnIdleDisk(work: () => unknown): Promise<number> {
+  execFileSync("sync");
+  return timeMs(work);
+}
+
 /** From a fetched mirror to a sandbox with its files, against a clone of the same mirror. */
 async function measureStart(): Promise<Measurement> {
   const session = await sessionWithFiles(100_000);
@@ -40,8 +46,8 @@ async function measureStart(): Promise<Measurement> {
     git(root, "clone", "-q", "--shared", mirror.folder, mkdtempSync(join(root, "plain-")));
   try {
     for (let round = 0; round < START_ROUNDS; round++) {
-      plain.push(await timeMs(clone));
-      ours.push(await timeMs(startAgent));
+      plain.push(await timeOnIdleDisk(clone));
+      ours.push(await timeOnIdleDisk(startAgent));
     }
   } finally {
     await session.close();
