@@ -1,4 +1,5 @@
 import { afterAll, expect, test } from "vitest";
+import { migrations } from "../generated/migrations.ts";
 import { deleteRepository, saveRepository } from "../repositories/index.ts";
 import { withSession } from "../sessions/index.ts";
 import { createTestDatabase } from "../testing/index.ts";
@@ -415,4 +416,21 @@ test("a call that a fork finishes counts for the model of the reply that it copi
   await session("forked", "forks", [step(1, "lead", "x", 1, { copied: true }), finished]);
   const { rows } = await usageReport(db, { by: "model", repositoryId: "forks" }, null);
   expect(rows).toMatchObject([{ label: "x", usd: 0, toolMs: 5 }]);
+});
+
+test("the upgrade to longer keys finds long words in older sessions, and counts nothing twice", async () => {
+  const failed = { type: "agent.state", agentId: "lead", state: "failed" };
+  await session("older", "older", [said("hippopotamus"), step(1, "lead", "x", 1), failed]);
+  const usage = () => usageReport(db, { by: "model", repositoryId: "older" }, null);
+  const before = await usage();
+  await db.pool.query(
+    "UPDATE search_entries SET keys = regexp_replace(keys, '(hippo.).(.)', '\\1\\2') WHERE session_id = 'older'",
+  );
+  expect(await search("hippopotamus")).toEqual([]);
+
+  await db.pool.query(migrations.find(({ name }) => name === "0025_search_keys").sql);
+  expect(await indexEvents(db, 60_000)).toBe(true);
+  expect((await search("hippopotamus")).map(marked)).toEqual(["[hippopotamus]"]);
+  expect(await usage()).toEqual(before);
+  expect(before.total).toMatchObject({ usd: 1, failedAgents: 1 });
 });
